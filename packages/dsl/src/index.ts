@@ -1,0 +1,1 @@
+export { TexelateError } from "./errors.js";

@@ -1,0 +1,128 @@
+// What a back end provides: a `Target` that prints source with no device, and a thin `Driver` that runs it.
+// The shared runtime validates everything first, so drivers trust their arguments.
+import type { Triple } from "../ir/nodes.js";
+import type { Program } from "../ir/program.js";
+import type { Format } from "../textures/formats.js";
+import type { TextureCapabilities, TextureKind } from "../textures/shape.js";
+
+/** How a GPU spreads a kernel without `workgroup` over threads. */
+export interface Schedule {
+  readonly block: Triple;
+  /** Texels or ids for each thread. */
+  readonly perThread: Triple;
+}
+
+export interface Generated {
+  /** After the target's passes. The runtime binds by its uniforms, buffers and textures. */
+  readonly program: Program;
+  readonly language: "js" | "wasm" | "wgsl" | "cuda";
+  readonly source: string;
+  readonly schedule?: Schedule;
+}
+
+export interface Target<G extends Generated = Generated> {
+  readonly textures: TextureCapabilities;
+  /** Runs the target's passes on a checked program, and prints it. Without a schedule the default is used. */
+  generate(program: Program, schedule?: Schedule): G;
+}
+
+export interface DriverLimits {
+  /** The largest width, height and depth (or layers) of each kind. */
+  readonly textureSize: Readonly<Record<TextureKind, Triple>>;
+  /** Of one buffer that a kernel can bind. */
+  readonly bufferBytes: number;
+  readonly sharedBytes: number;
+  readonly workgroupThreads: number;
+  readonly workgroupSize: Triple;
+  /** Workgroups in one launch. The runtime splits larger grids. */
+  readonly groups: Triple;
+}
+
+/** Queued work may still use it; the driver keeps what it needs until that is done. */
+export interface Releasable {
+  release(): void;
+}
+
+export interface ImageDescription {
+  readonly kind: TextureKind;
+  readonly format: Format;
+  /** The third number counts slices, layers or faces. Only a 3D texture's shrinks with the level. */
+  readonly size: Triple;
+  readonly levels: number;
+}
+
+/** A box of one level, in texels. For BC it starts on a block, and ends on one or at the level's edge. */
+export interface ImageRegion {
+  readonly level: number;
+  readonly origin: Triple;
+  readonly size: Triple;
+}
+
+export interface ImageView<Image> {
+  readonly image: Image;
+  readonly baseLevel: number;
+  readonly levels: number;
+}
+
+/** The runtime reuses these arrays once `launch` returns. */
+export interface Launch<Buffer, Image> {
+  readonly uniforms: Uint32Array;
+  readonly buffers: readonly Buffer[];
+  /**
+   * For each of the program's textures, whose shape has the sampler: one view, or a list's members.
+   * The inner arrays never change, and the same views come as the same array again, so drivers may cache on them.
+   */
+  readonly textures: readonly (readonly ImageView<Image>[])[];
+  /** The ids to run. */
+  readonly count: Triple;
+  /** The workgroups that cover them, if the generated program has a `workgroup`. */
+  readonly groups: Triple;
+}
+
+/**
+ * Everything happens in call order, and nothing blocks. Host data is copied before a call returns.
+ * Failures are TexelateErrors: "out-of-memory", "device-lost", or "internal" when generated code is rejected.
+ * Texels travel as `TextureStorage` has them: padding channels included, rows of blocks for BC.
+ */
+export interface Driver<
+  Buffer extends Releasable = Releasable,
+  Image extends Releasable = Releasable,
+  Pipeline extends Releasable = Releasable,
+  G extends Generated = Generated,
+> {
+  /** "cpu", "webgpu" or "cuda". */
+  readonly backend: string;
+  /** The hardware or engine, for people and for tuning profiles. */
+  readonly description: string;
+  readonly target: Target<G>;
+  readonly limits: DriverLimits;
+  /** A power of two, at least 4, that divides the `rowBytes` of copies between buffers and images. */
+  readonly rowAlignment: number;
+
+  /** Zero-filled, as images are. Sizes and offsets are multiples of 4, and a buffer is never empty. */
+  createBuffer(bytes: number): Buffer;
+  writeBuffer(buffer: Buffer, offset: number, data: Uint8Array): void;
+  /** Resolves with the bytes as they are at this point in the queue, in an ArrayBuffer of their own. */
+  readBuffer(buffer: Buffer, offset: number, bytes: number): Promise<ArrayBuffer>;
+  copyBuffer(from: Buffer, to: Buffer, bytes: number): void;
+
+  createImage(description: ImageDescription): Image;
+  /** Host data is tight. */
+  writeImage(image: Image, region: ImageRegion, data: Uint8Array): void;
+  readImage(image: Image, region: ImageRegion): Promise<ArrayBuffer>;
+  /** The buffer holds the region's rows from offset 0, `rowBytes` apart, with no gap between slices. */
+  copyToImage(image: Image, region: ImageRegion, buffer: Buffer, rowBytes: number): void;
+  copyFromImage(image: Image, region: ImageRegion, buffer: Buffer, rowBytes: number): void;
+
+  createPipeline(generated: G): Pipeline;
+  /** The same, off the main thread where the platform can. */
+  preparePipeline(generated: G): Promise<Pipeline>;
+  launch(pipeline: Pipeline, launch: Launch<Buffer, Image>): void;
+  /** Makes a sequence cheap to repeat. These launches are the driver's to keep. Without it the runtime repeats `launch`. */
+  record?(steps: readonly (readonly [Pipeline, Launch<Buffer, Image>])[]): Releasable & { replay(): void };
+
+  finish(): Promise<void>;
+  /** Calls `queue` at once, and resolves with the device's milliseconds for what it queued. */
+  time(queue: () => void): Promise<number>;
+  dispose(): Promise<void>;
+}

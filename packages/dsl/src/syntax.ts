@@ -1,0 +1,118 @@
+// Portable syntax: what the compiler extracts and built libraries embed. This is a stored format.
+// Changing the meaning of a node needs a new `version` and a migration.
+
+/** Replaces the function given to `fn`, `kernel` or `texelKernel`. All of it but `read` is JSON. */
+export interface Extracted {
+  readonly texelate: 1;
+  readonly source: Source;
+  /** The name that the function is declared under. */
+  readonly name?: string;
+  readonly root: FunctionNode;
+  /** Every free identifier, globals such as `Math` included. */
+  readonly captures: readonly Capture[];
+  /** Reads each capture. Lazy, so that a kernel may name something declared below it. */
+  readonly read: readonly (() => unknown)[];
+}
+
+export interface Source {
+  readonly file: string;
+  /** The line, from 1, on which `text` starts. */
+  readonly line: number;
+  /** The whole lines that the function stands on, with \n between them. Every `at` is an offset into it. */
+  readonly text: string;
+}
+
+export interface Capture {
+  readonly name: string;
+  /** Something assigns to the variable after its declaration. */
+  readonly reassigned?: true;
+  readonly spelling?: Spelling;
+}
+
+/** How a declaration types its numbers: `2.0` or `: number` is "f32". Members go by key, and "*" covers the rest. */
+export type Spelling = "f32" | "i32" | "u32" | { readonly [key: string]: Spelling };
+
+/** An annotation with its aliases and renamed imports resolved. */
+export type TypeNode =
+  /** `number`, `boolean`, `string`, `void`, or an export of the DSL such as `Vec3` or `Texture2D<Vec3>`. */
+  | { readonly kind: "named"; readonly name: string; readonly args?: readonly TypeNode[] }
+  | { readonly kind: "array"; readonly element: TypeNode }
+  | { readonly kind: "tuple"; readonly elements: readonly TypeNode[] }
+  | { readonly kind: "object"; readonly fields: readonly (readonly [string, TypeNode])[] }
+  /** `Infer<typeof Ray>`, by the index of the capture `Ray`. */
+  | { readonly kind: "infer"; readonly capture: number }
+  /** Anything else, such as a type parameter or a function type: the value decides. */
+  | { readonly kind: "any" };
+
+type Node<Kind extends string, Fields = unknown> = { readonly kind: Kind; readonly at: number } & Readonly<Fields>;
+
+/** Syntax that kernels lack. `what` is a lower-case noun phrase such as "a class" or "`await`". */
+export type Unsupported = Node<"unsupported", { what: string }>;
+
+export interface Binding {
+  readonly pattern: Pattern;
+  readonly type?: TypeNode;
+  /** The initialiser, or a parameter's or member's default. */
+  readonly init?: Expression;
+}
+
+export type Pattern =
+  | Node<"name", { name: string }>
+  | Node<"objectPattern", { members: readonly (readonly [string, Binding])[] }>
+  | Node<"arrayPattern", { elements: readonly (Binding | null)[] }>
+  | Unsupported;
+
+/** An expression body becomes one `return`. */
+export type FunctionNode = Node<
+  "function",
+  { params: readonly Binding[]; returns?: TypeNode; body: readonly Statement[] }
+>;
+
+/** Parentheses, `as`, `satisfies` and `!` leave no node. A binary node's `at` is its operator's. */
+export type Expression =
+  /** `float`: spelled with a point, or not whole. A literal too large for a double is unsupported. */
+  | Node<"number", { value: number; float?: true }>
+  | Node<"boolean", { value: boolean }>
+  | Node<"string", { value: string }>
+  /** A template literal has one more string than it has values. */
+  | Node<"template", { strings: readonly string[]; values: readonly Expression[] }>
+  /** A name declared inside the extracted function. */
+  | Node<"name", { name: string }>
+  | Node<"capture", { index: number }>
+  /** `at` is the member name's. */
+  | Node<"member", { object: Expression; name: string }>
+  | Node<"index", { object: Expression; index: Expression }>
+  | Node<"call", { callee: Expression; args: readonly Expression[] }>
+  | Node<"new", { callee: Expression; args: readonly Expression[] }>
+  | Node<"unary", { operator: "+" | "-" | "!" | "~"; operand: Expression }>
+  | Node<"update", { operator: "++" | "--"; prefix: boolean; target: Expression }>
+  /** Arithmetic, comparisons, `&&`, `||` and the comma, as JavaScript spells them. */
+  | Node<"binary", { operator: string; left: Expression; right: Expression }>
+  /** `operator` is "" for `=`, and "+" for `+=`. An array or object literal as `target` destructures. */
+  | Node<"assign", { operator: string; target: Expression; value: Expression }>
+  | Node<"conditional", { test: Expression; yes: Expression; no: Expression }>
+  | Node<"array", { elements: readonly Expression[] }>
+  /** A null key marks a spread. */
+  | Node<"object", { members: readonly (readonly [string | null, Expression])[] }>
+  /** Among a call's arguments or an array's elements. */
+  | Node<"spread", { value: Expression }>
+  | FunctionNode
+  | Unsupported;
+
+/** Type declarations and empty statements leave no node. A function declaration is a `const` at the top of its block. */
+export type Statement =
+  | Node<"declare", { constant: boolean; bindings: readonly Binding[] }>
+  | Node<"expression", { value: Expression }>
+  | Node<"block", { body: readonly Statement[] }>
+  | Node<"if", { test: Expression; yes: Statement; no?: Statement }>
+  /** `while` too. */
+  | Node<"for", { init?: Statement; test?: Expression; update?: Expression; body: Statement }>
+  | Node<"doWhile", { body: Statement; test: Expression }>
+  | Node<"forOf", { constant: boolean; pattern: Pattern; iterable: Expression; body: Statement }>
+  | Node<"switch", { value: Expression; cases: readonly { test?: Expression; body: readonly Statement[] }[] }>
+  | Node<"labelled", { label: string; body: Statement }>
+  | Node<"break", { label?: string }>
+  | Node<"continue", { label?: string }>
+  | Node<"return", { value?: Expression }>
+  | Node<"debugger">
+  | Unsupported;
