@@ -9,3 +9,5 @@ export type * from "./runtime/driver.js";
 export type * from "./syntax.js";
 export { formatInfo, FORMATS, type Format, type FormatInfo } from "./textures/formats.js";
 export type * from "./textures/shape.js";
+export { usageOf, type MemoryUse, type Usage } from "./ir/usage.js";
+export * from "./ir/walk.js";
