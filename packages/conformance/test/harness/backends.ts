@@ -1,0 +1,51 @@
+import type { Backend, Device } from "@texelate/dsl";
+
+/** One way to run a case. */
+export interface Subject {
+  readonly name: string;
+  readonly family: "cpu" | "webgpu" | "cuda";
+  /** The word in TEXELATE_REQUIRE that makes its absence a failure. Without one it is always required. */
+  readonly requirement?: string;
+  /** How to get it. */
+  readonly remedy?: string;
+  /** It compiles kernels and runs none, so it reads back zeros and values are not compared. */
+  readonly compilesOnly?: true;
+  /** Loaded on demand, so that choosing one back end costs nothing for the others. */
+  load(): Promise<Pick<Backend, "probe" | "open">>;
+}
+
+function cpuEngine(name: string, engine: { engine: "js" | "simd"; threads?: number }): Subject {
+  return {
+    name,
+    family: "cpu",
+    async load() {
+      const { cpu } = await import("@texelate/backend-cpu");
+      return { probe: () => cpu.probe(), open: (options) => cpu.open({ ...options, ...engine }) };
+    },
+  };
+}
+
+/** The subjects that Node.js and browsers share. */
+export function portableSubjects(getGpu: () => Promise<GPU>, remedy: string): Subject[] {
+  const webgpu = { family: "webgpu", requirement: "webgpu", remedy } as const;
+  const loadWebGpu = async () => (await import("@texelate/backend-webgpu")).webgpu;
+  return [
+    cpuEngine("js", { engine: "js" }),
+    cpuEngine("simd", { engine: "simd", threads: 1 }),
+    cpuEngine("simd-threads", { engine: "simd", threads: 3 }),
+    { ...webgpu, name: "webgpu", load: loadWebGpu },
+    {
+      ...webgpu,
+      name: "webgpu-minimal",
+      async load() {
+        const backend = await loadWebGpu();
+        async function open(options?: { checked?: boolean }): Promise<Device> {
+          const adapter = await (await getGpu()).requestAdapter();
+          // Asking for nothing gives the default limits and no optional features.
+          return backend.open({ ...options, device: await adapter!.requestDevice() });
+        }
+        return { probe: () => backend.probe(), open };
+      },
+    },
+  ];
+}
