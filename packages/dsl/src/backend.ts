@@ -11,3 +11,8 @@ export { formatInfo, FORMATS, type Format, type FormatInfo } from "./textures/fo
 export type * from "./textures/shape.js";
 export { usageOf, type MemoryUse, type Usage } from "./ir/usage.js";
 export * from "./ir/walk.js";
+export { atom, call, conditional, floatDigits, infix, prefix, type Code, type InfixOperator } from "./print/code.js";
+export type { Dialect, Effect, Field, OpExpr, Writer } from "./print/dialect.js";
+export { listing, rejectionError, type Line, type Listing } from "./print/listing.js";
+export { createNamer, OWN_PREFIX, type Namer } from "./print/namer.js";
+export { printModule } from "./print/printer.js";
