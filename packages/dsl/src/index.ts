@@ -1,1 +1,2 @@
 export { TexelateError } from "./errors.js";
+export type * from "./textures/types.js";
