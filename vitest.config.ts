@@ -1,6 +1,8 @@
+import texelate from "@texelate/compiler/vite";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
+  plugins: [texelate()],
   test: {
     include: ["{packages,apps}/*/test/**/*.test.ts"],
     // Dawn is not safe to load in worker threads that come and go.

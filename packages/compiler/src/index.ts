@@ -1,1 +1,2 @@
-export {};
+export type { SourceModule, Transformed, TransformOptions } from "./options.js";
+export { compile, transform } from "./transform.js";

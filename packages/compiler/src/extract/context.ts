@@ -1,0 +1,65 @@
+import type { Capture, Expression, TypeNode, Unsupported } from "@texelate/dsl/backend";
+import { ts } from "ts-morph";
+import { walk, type Module } from "./modules.js";
+import { isReassigned } from "./reassignment.js";
+import { resolve } from "./resolve.js";
+import { spellingOf } from "./spelling.js";
+import { typeOf } from "./types.js";
+
+/** What the conversion of one function knows of its surroundings. */
+export interface Context {
+  readonly captures: readonly Capture[];
+  at(node: ts.Node): number;
+  unsupported(node: ts.Node, what: string): Unsupported;
+  identifier(node: ts.Identifier): Expression;
+  type(node: ts.TypeNode): TypeNode;
+}
+
+/** `site` is where the getters of the captures will stand. */
+export function createContext(module: Module, root: ts.Node, site: ts.Node, at: Context["at"]): Context {
+  const captures: Capture[] = [];
+  const unsupported = (node: ts.Node, what: string): Unsupported => ({ kind: "unsupported", at: at(node), what });
+
+  function capture(name: string, describe: () => Partial<Capture>): number {
+    const index = captures.findIndex((known) => known.name === name);
+    return index >= 0 ? index : captures.push({ name, ...describe() }) - 1;
+  }
+
+  function identifier(node: ts.Identifier): Expression {
+    const name = node.text;
+    if (name === "arguments") return unsupported(node, "`arguments`");
+    const declarations = module.lookUp(name, node, "value");
+    const isInside = (declaration: ts.Node): boolean => declaration.pos >= root.pos && declaration.end <= root.end;
+    const local = declarations?.find((found) => found !== root && isInside(found));
+    if (local)
+      return ts.isFunctionExpression(local) ? unsupported(node, "recursion") : { kind: "name", at: at(node), name };
+    const atSite = module.lookUp(name, site, "value");
+    if (declarations !== atSite) {
+      if (declarations?.[0] !== root) return unsupported(node, `a name that is hidden where its function is used`);
+      // In `const f = fn(function f() {…})` the outer name serves, and lets the checker find the cycle.
+      if (atSite?.[0] !== site.parent.parent) return unsupported(node, "recursion");
+    }
+    const index = capture(name, () => {
+      const target = resolve(module, node, "value");
+      const spelling = spellingOf(target, target?.kind === "namespace" ? membersRead(root) : []);
+      return { ...(isReassigned(target) && { reassigned: true }), ...(spelling && { spelling }) };
+    });
+    return { kind: "capture", at: at(node), index };
+  }
+
+  function captureStruct(declaration: ts.Node, name: string): number | undefined {
+    const isVisible = module.lookUp(name, site, "value")?.some((found) => found === declaration);
+    const isAmbient = ts.getCombinedModifierFlags(declaration as ts.Declaration) & ts.ModifierFlags.Ambient;
+    return isVisible && !isAmbient ? capture(name, () => ({})) : undefined;
+  }
+
+  return { captures, at, unsupported, identifier, type: (node) => typeOf({ module, captureStruct }, node) };
+}
+
+function membersRead(root: ts.Node): string[] {
+  const names = new Set<string>();
+  walk(root, (node) => {
+    if (ts.isIdentifier(node) || ts.isStringLiteralLike(node)) names.add(node.text);
+  });
+  return [...names];
+}

@@ -1,0 +1,137 @@
+// At run time `2.0` and `2` are one value. What tells them apart is read here, from the declaration.
+import type { Spelling, TypeNode } from "@texelate/dsl/backend";
+import { ts } from "ts-morph";
+import { keyOf, unwrap, type Module } from "./modules.js";
+import { dslName, member, resolve, type Target } from "./resolve.js";
+import { typeOf } from "./types.js";
+
+type Entry = readonly [string, Spelling | undefined];
+
+const ARITHMETIC = ["+", "-", "*", "/", "%", "**"];
+/** Functions of `Math` whose result is a float if an argument is. */
+const KEEPS_FLOAT = /^Math\.(abs|min|max|pow|sqrt|hypot|fround)$/;
+
+export function isFloatLiteral(node: ts.NumericLiteral): boolean {
+  return node.getText().includes(".") || !Number.isInteger(Number(node.text));
+}
+
+/** `members` are the names worth asking a namespace for. */
+export function spellingOf(target: Target | undefined, members: readonly string[] = []): Spelling | undefined {
+  if (target?.kind === "namespace") return group(members.map((key) => [key, spellingOf(member(target, key, "value"))]));
+  return target?.kind === "declared" ? ofDeclaration(target.module, target.declarations[0]) : undefined;
+}
+
+// Holds undefined while a declaration is being read, which ends cycles.
+const known = new WeakMap<ts.Node, Spelling | undefined>();
+
+function ofDeclaration(module: Module, node: ts.Node): Spelling | undefined {
+  if (!known.has(node)) {
+    known.set(node, undefined);
+    known.set(node, readDeclaration(module, node));
+  }
+  return known.get(node);
+}
+
+function readDeclaration(module: Module, node: ts.Node): Spelling | undefined {
+  if (ts.isExportAssignment(node)) return ofValue(module, node.expression);
+  if (ts.isEnumDeclaration(node)) {
+    return group(node.members.map(({ name, initializer }) => [keyOf(name) ?? "", ofValue(module, initializer)]));
+  }
+  if (ts.isBindingElement(node)) {
+    const key = ts.isArrayBindingPattern(node.parent)
+      ? String(node.parent.elements.indexOf(node))
+      : keyOf(node.propertyName ?? node.name);
+    return select(ofDeclaration(module, node.parent.parent), key) ?? ofValue(module, node.initializer);
+  }
+  if (!ts.isVariableDeclaration(node) && !ts.isParameter(node)) return undefined;
+  const annotated = ofType(typeOf({ module }, node.type));
+  const owner = node.parent.parent;
+  if (ts.isVariableDeclaration(node) && ts.isForOfStatement(owner)) return select(ofValue(module, owner.expression));
+  return annotated ?? ofValue(module, node.initializer);
+}
+
+function ofType(type: TypeNode): Spelling | undefined {
+  switch (type.kind) {
+    case "named":
+      if (type.name === "number") return "f32";
+      return type.name === "f32" || type.name === "i32" || type.name === "u32" ? type.name : undefined;
+    case "array":
+      return group([["*", ofType(type.element)]]);
+    case "tuple":
+      return list(type.elements.map(ofType));
+    case "object":
+      return group(type.fields.map(([key, field]) => [key, ofType(field)]));
+    default:
+      return undefined;
+  }
+}
+
+function ofValue(module: Module, node: ts.Expression | undefined): Spelling | undefined {
+  if (!node) return undefined;
+  const of = (inner: ts.Expression): Spelling | undefined => ofValue(module, inner);
+  if (ts.isAssertionExpression(node)) return ofType(typeOf({ module }, node.type)) ?? of(node.expression);
+  if (ts.isParenthesizedExpression(node)) return of(node.expression);
+  if (unwrap(node) !== node) return of(unwrap(node));
+  if (ts.isNumericLiteral(node)) return isFloatLiteral(node) ? "f32" : undefined;
+  if (ts.isPrefixUnaryExpression(node))
+    return /^[+-]/.test(node.getText()) ? floatIfAny([of(node.operand)]) : undefined;
+  if (ts.isConditionalExpression(node)) return of(node.whenTrue) ?? of(node.whenFalse);
+  if (ts.isBinaryExpression(node)) {
+    const operator = node.operatorToken.getText();
+    if (operator === "??" || operator === "||") return of(node.left) ?? of(node.right);
+    return ARITHMETIC.includes(operator) ? floatIfAny([of(node.left), of(node.right)]) : undefined;
+  }
+  if (ts.isArrayLiteralExpression(node)) {
+    if (!node.elements.some(ts.isSpreadElement)) return list(node.elements.map(of));
+    const items = node.elements.map((item) => (ts.isSpreadElement(item) ? select(of(item.expression)) : of(item)));
+    return group([["*", items.find(Boolean)]]);
+  }
+  if (ts.isObjectLiteralExpression(node)) return group(node.properties.flatMap((item) => ofProperty(module, item)));
+  if (ts.isCallExpression(node)) {
+    const callee = node.expression.getText();
+    if (callee === "Object.freeze") return of(node.arguments[0]);
+    if (KEEPS_FLOAT.test(callee)) return floatIfAny(node.arguments.map(of));
+    const name = dslName(module, node.expression);
+    return name ? ofType({ kind: "named", name }) : undefined;
+  }
+  if (ts.isElementAccessExpression(node)) {
+    const index = node.argumentExpression;
+    return select(of(node.expression), ts.isIdentifier(index) ? undefined : keyOf(index));
+  }
+  const target = resolve(module, node, "value");
+  if (!target && ts.isPropertyAccessExpression(node) && node.name.text !== "length") {
+    return select(of(node.expression), node.name.text);
+  }
+  return spellingOf(target);
+}
+
+function ofProperty(module: Module, property: ts.ObjectLiteralElementLike): Entry[] {
+  if (ts.isSpreadAssignment(property)) {
+    const spread = ofValue(module, property.expression);
+    return typeof spread === "object" ? Object.entries(spread) : [];
+  }
+  const key = keyOf(property.name);
+  if (key === undefined) return [];
+  if (ts.isShorthandPropertyAssignment(property)) return [[key, ofValue(module, property.name)]];
+  return [[key, ts.isPropertyAssignment(property) ? ofValue(module, property.initializer) : undefined]];
+}
+
+function floatIfAny(parts: readonly (Spelling | undefined)[]): Spelling | undefined {
+  return parts.includes("f32") ? "f32" : undefined;
+}
+
+function select(spelling: Spelling | undefined, key = "*"): Spelling | undefined {
+  if (typeof spelling !== "object") return undefined;
+  return Object.hasOwn(spelling, key) ? spelling[key] : spelling["*"];
+}
+
+function list(items: readonly (Spelling | undefined)[]): Spelling | undefined {
+  const isUniform = new Set(items.map((item) => JSON.stringify(item))).size === 1;
+  return group(isUniform ? [["*", items[0]]] : items.map((item, i) => [String(i), item]));
+}
+
+/** A later entry replaces an earlier one of the same key, as in an object literal. */
+function group(entries: readonly Entry[]): Spelling | undefined {
+  const spelled = [...new Map(entries)].filter((entry): entry is [string, Spelling] => entry[1] !== undefined);
+  return spelled.length > 0 ? Object.fromEntries(spelled) : undefined;
+}

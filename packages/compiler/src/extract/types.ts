@@ -1,0 +1,134 @@
+import type { TypeNode } from "@texelate/dsl/backend";
+import { ts } from "ts-morph";
+import { keyOf, unwrap, type Module } from "./modules.js";
+import { dslName, resolve } from "./resolve.js";
+
+export interface TypeScope {
+  readonly module: Module;
+  /** Captures the struct that `typeof` names, if the kernel's own scope can reach it. */
+  readonly captureStruct?: (declaration: ts.Node, name: string) => number | undefined;
+  /** The arguments of the generic aliases being expanded. */
+  readonly bound?: ReadonlyMap<ts.Node, TypeNode>;
+  readonly expanding?: readonly ts.Node[];
+}
+
+const ANY: TypeNode = { kind: "any" };
+const KEYWORDS = new Map([
+  [ts.SyntaxKind.NumberKeyword, "number"],
+  [ts.SyntaxKind.BooleanKeyword, "boolean"],
+  [ts.SyntaxKind.StringKeyword, "string"],
+  [ts.SyntaxKind.VoidKeyword, "void"],
+]);
+
+export function typeOf(scope: TypeScope, node: ts.TypeNode | undefined): TypeNode {
+  if (!node) return ANY;
+  const keyword = KEYWORDS.get(node.kind);
+  if (keyword) return { kind: "named", name: keyword };
+  if (ts.isParenthesizedTypeNode(node) || ts.isNamedTupleMember(node)) return typeOf(scope, node.type);
+  if (ts.isTypeOperatorNode(node) && node.operator === ts.SyntaxKind.ReadonlyKeyword) return typeOf(scope, node.type);
+  if (ts.isArrayTypeNode(node)) return { kind: "array", element: typeOf(scope, node.elementType) };
+  if (ts.isTupleTypeNode(node)) {
+    if (node.elements.some(isVariadic)) return ANY;
+    return { kind: "tuple", elements: node.elements.map((element) => typeOf(scope, element)) };
+  }
+  if (ts.isTypeLiteralNode(node)) return objectType(scope, node.members);
+  if (ts.isIntersectionTypeNode(node)) return merge(node.types.map((part) => typeOf(scope, part)));
+  if (ts.isTypeReferenceNode(node)) return reference(scope, node.typeName, node.typeArguments);
+  if (ts.isExpressionWithTypeArguments(node)) return reference(scope, node.expression, node.typeArguments);
+  if (ts.isImportTypeNode(node)) return reference(scope, node, node.typeArguments);
+  return ANY;
+}
+
+function isVariadic(node: ts.TypeNode): boolean {
+  if (ts.isNamedTupleMember(node)) return Boolean(node.dotDotDotToken ?? node.questionToken);
+  return ts.isRestTypeNode(node) || ts.isOptionalTypeNode(node);
+}
+
+function objectType(scope: TypeScope, members: readonly ts.TypeElement[]): TypeNode {
+  const fields: [string, TypeNode][] = [];
+  for (const member of members) {
+    const key = member.name && keyOf(member.name);
+    if (key === undefined || member.questionToken) return ANY;
+    fields.push([key, ts.isPropertySignature(member) ? typeOf(scope, member.type) : ANY]);
+  }
+  return { kind: "object", fields };
+}
+
+function merge(parts: readonly TypeNode[]): TypeNode {
+  if (!parts.every((part) => part.kind === "object")) return ANY;
+  return { kind: "object", fields: [...new Map(parts.flatMap((part) => part.fields))] };
+}
+
+function reference(scope: TypeScope, name: ts.Node, typeArguments: readonly ts.TypeNode[] = []): TypeNode {
+  const target = resolve(scope.module, name, "type");
+  if (target?.kind === "dsl" && target.name === "Infer") return inferred(scope, typeArguments[0]);
+  const args = typeArguments.map((argument) => typeOf(scope, argument));
+  if (target?.kind === "declared") return expand({ ...scope, module: target.module }, target.declarations, args);
+  if (target?.kind === "dsl") {
+    if (target.name === "In") return args[0] ?? ANY;
+    return { kind: "named", name: target.name, ...(args.length > 0 && { args }) };
+  }
+  const global = ts.isIdentifier(name) && args.length === 1 ? name.text : undefined;
+  if (global === "Array" || global === "ReadonlyArray") return { kind: "array", element: args[0] };
+  return global === "Readonly" ? args[0] : ANY;
+}
+
+function expand(outer: TypeScope, declarations: readonly ts.Node[], args: readonly TypeNode[]): TypeNode {
+  const { expanding = [] } = outer;
+  const parts = declarations.map((node): TypeNode => {
+    if (ts.isTypeParameterDeclaration(node)) return outer.bound?.get(node) ?? ANY;
+    if (ts.isEnumDeclaration(node)) return enumType(node);
+    if (expanding.includes(node) || !(ts.isTypeAliasDeclaration(node) || ts.isInterfaceDeclaration(node))) return ANY;
+    const bound = new Map(outer.bound);
+    const scope = { ...outer, bound, expanding: [...expanding, node] };
+    node.typeParameters?.forEach((parameter, i) => bound.set(parameter, args[i] ?? typeOf(scope, parameter.default)));
+    if (ts.isTypeAliasDeclaration(node)) return typeOf(scope, node.type);
+    const bases = (node.heritageClauses ?? []).flatMap((clause) => clause.types.map((base) => typeOf(scope, base)));
+    if (bases.length === 1 && node.members.length === 0) return bases[0];
+    return merge([...bases, objectType(scope, node.members)]);
+  });
+  return parts.length === 1 ? parts[0] : merge(parts);
+}
+
+function enumType(node: ts.EnumDeclaration): TypeNode {
+  const isWhole = node.members.every(({ initializer }) => !initializer || /^-?\d{1,9}$/.test(initializer.getText()));
+  return isWhole ? { kind: "named", name: "i32" } : ANY;
+}
+
+/** `Infer<typeof S>`. Where the value is out of reach, as behind `import type`, its declaration is read instead. */
+function inferred(scope: TypeScope, query: ts.TypeNode | undefined): TypeNode {
+  if (!query || !ts.isTypeQueryNode(query)) return ANY;
+  const target = resolve(scope.module, query.exprName, "value");
+  if (target?.kind === "declared") {
+    const capture = scope.captureStruct?.(target.declarations[0], query.exprName.getText());
+    if (capture !== undefined) return { kind: "infer", capture };
+  }
+  return elementType(scope.module, query.exprName, []);
+}
+
+function elementType(module: Module, node: ts.Node, trail: readonly ts.Node[]): TypeNode {
+  if (trail.includes(node)) return ANY;
+  const next = [...trail, node];
+  if (ts.isCallExpression(node) && dslName(module, node.expression) === "struct" && node.arguments.length > 0) {
+    return elementType(module, unwrap(node.arguments[0]), next);
+  }
+  if (ts.isObjectLiteralExpression(node)) {
+    return merge(
+      node.properties.map((property): TypeNode => {
+        if (ts.isSpreadAssignment(property)) return elementType(module, property.expression, next);
+        const key = keyOf(property.name);
+        const value = ts.isPropertyAssignment(property) ? unwrap(property.initializer) : property.name;
+        return key === undefined ? ANY : { kind: "object", fields: [[key, elementType(module, value, next)]] };
+      }),
+    );
+  }
+  const target = resolve(module, node, "value");
+  if (target?.kind === "dsl") {
+    // The constructor `ivec2` makes an `IVec2`, and `f32` an `f32`.
+    const name = target.name.replace(/^([iub]?v)(?=ec\d)|^m(?=at\d)/, (prefix) => prefix.toUpperCase());
+    return { kind: "named", name };
+  }
+  if (target?.kind !== "declared") return ANY;
+  const value = target.declarations.find(ts.isVariableDeclaration)?.initializer;
+  return value ? elementType(target.module, unwrap(value), next) : ANY;
+}

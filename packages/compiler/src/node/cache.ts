@@ -1,0 +1,82 @@
+// Loading ts-morph takes longer than most programs run, so nothing here imports it until the cache misses.
+import { createHash, randomUUID } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { SourceModule, Transformed, TransformOptions } from "../options.js";
+import { loadRelative } from "./files.js";
+
+export interface Job extends Omit<TransformOptions, "load"> {
+  readonly step: "transform" | "compile";
+  readonly file: string;
+}
+
+export interface Outcome {
+  readonly result?: Transformed;
+  /** The imports that were followed. The result is stale once one of them changes. */
+  readonly imports: readonly { specifier: string; importer: string; file?: string; digest: string }[];
+}
+
+function digest(value: unknown): string {
+  return createHash("sha256")
+    .update(JSON.stringify(value ?? null))
+    .digest("hex");
+}
+
+/** The compiler's own code is part of every key, so that an upgrade never meets an older result. */
+const compilerDigest = ((): string => {
+  const folder = fileURLToPath(new URL("..", import.meta.url));
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) =>
+    /^[^.]*\.[jt]s$/.test(name),
+  );
+  return digest(files.sort().map((name) => readFileSync(join(folder, name), "utf8")));
+})();
+
+function entryPath(job: Job): string {
+  const { TEXELATE_CACHE, XDG_CACHE_HOME } = process.env;
+  const folder = TEXELATE_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "texelate");
+  // One entry for each file, which every edit overwrites.
+  return join(folder, "transforms", `${digest(job)}.json`);
+}
+
+function readEntry(path: string, key: string): Outcome | undefined {
+  try {
+    const entry = JSON.parse(readFileSync(path, "utf8")) as Outcome & { key: string };
+    const isFresh = (item: Outcome["imports"][number]): boolean =>
+      digest(loadRelative(item.specifier, item.importer)) === item.digest;
+    return entry.key === key && entry.imports.every(isFresh) ? entry : undefined;
+  } catch {
+    // A missing or damaged entry is a miss.
+    return undefined;
+  }
+}
+
+function writeEntry(path: string, key: string, outcome: Outcome): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    const temporary = `${path}.${randomUUID()}`;
+    writeFileSync(temporary, JSON.stringify({ key, ...outcome }));
+    renameSync(temporary, path);
+  } catch {
+    // A read-only or full disk costs only time.
+  }
+}
+
+export async function runCached(job: Job, source: string): Promise<Outcome> {
+  const path = entryPath(job);
+  const key = digest([compilerDigest, source]);
+  const cached = readEntry(path, key);
+  if (cached) return cached;
+
+  const imports: Outcome["imports"][number][] = [];
+  function load(specifier: string, importer: string): SourceModule | undefined {
+    const found = loadRelative(specifier, importer);
+    imports.push({ specifier, importer, file: found?.file, digest: digest(found) });
+    return found;
+  }
+  const steps = await import("../transform.js");
+  const outcome = { result: steps[job.step](source, job.file, { ...job, load }), imports };
+  writeEntry(path, key, outcome);
+  return outcome;
+}

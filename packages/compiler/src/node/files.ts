@@ -1,0 +1,31 @@
+import { readFileSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { SourceModule } from "../options.js";
+
+export const TYPESCRIPT_FILE = /\.(?:m?ts|tsx)$/;
+export const SOURCE_FILE = /\.(?:m?[jt]s|[jt]sx)$/;
+export const RELATIVE_IMPORT = /^\.\.?(?:\/|$)/;
+
+const IMPLIED_ENDINGS = [".ts", ".tsx", ".js", "/index.ts", "/index.tsx", "/index.js"];
+
+/** The file that an import of `path` means: itself, the TypeScript that would be built into it, or it with an ending. */
+export function findSource(path: string): string | undefined {
+  const candidates = [
+    path,
+    path.replace(/\.(m?)js$/, ".$1ts"),
+    path.replace(/\.jsx?$/, ".tsx"),
+    ...IMPLIED_ENDINGS.map((ending) => resolve(path + ending)),
+  ];
+  return candidates.find((candidate) => statSync(candidate, { throwIfNoEntry: false })?.isFile());
+}
+
+export function loadRelative(specifier: string, importer: string): SourceModule | undefined {
+  const file = RELATIVE_IMPORT.test(specifier) ? findSource(resolve(dirname(importer), specifier)) : undefined;
+  return file && SOURCE_FILE.test(file) ? { file, source: readFileSync(file, "utf8") } : undefined;
+}
+
+/** A quick test that spares most files the parser. */
+export function mayDefineKernels(source: string, file: string): boolean {
+  if (/["'](?:@texelate\/dsl|texelate)["']/.test(source)) return /\b(?:fn|kernel|texelKernel)\b/.test(source);
+  return !/[\\/]node_modules[\\/]/.test(file) && /["']\.\.?["'/]/.test(source) && /fn|kernel/i.test(source);
+}
