@@ -1,0 +1,3 @@
+import { samplingCases } from "./support/sampling-cases.js";
+
+samplingCases("3d");
