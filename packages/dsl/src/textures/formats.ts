@@ -52,3 +52,18 @@ export const FORMATS: ReadonlyMap<Format, FormatInfo> = buildTable();
 export function formatInfo(format: Format): FormatInfo {
   return FORMATS.get(format)!;
 }
+
+export function isInteger({ encoding }: FormatInfo): boolean {
+  return encoding === "uint" || encoding === "sint";
+}
+
+/** The largest whole number that a channel of a normalised or integer format holds. */
+export function largestCode({ bits, encoding }: FormatInfo): number {
+  return 2 ** (encoding === "snorm" || encoding === "sint" ? bits - 1 : bits) - 1;
+}
+
+/** The bits of the value 1, which fills the padding of three-channel formats so that they show as opaque. */
+export function bitsOfOne(info: FormatInfo): number {
+  if (info.encoding === "float") return info.bits === 16 ? 0x3c00 : 0x3f800000;
+  return isInteger(info) ? 1 : largestCode(info);
+}

@@ -57,3 +57,10 @@ export interface TextureCapabilities {
   storage(format: Format, kind: TextureKind): TextureStorage | undefined;
   sampling(shape: TextureShape): HardwareSampling;
 }
+
+/** The numbers in a size or a texel coordinate of each kind, layers and faces aside. */
+export const AXES: Readonly<Record<TextureKind, 1 | 2 | 3>> = { "1d": 1, "2d": 2, "3d": 3, "2d-array": 2, cube: 2 };
+
+export function isLayered(kind: TextureKind): boolean {
+  return kind === "2d-array" || kind === "cube";
+}
