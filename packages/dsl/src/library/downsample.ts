@@ -13,7 +13,8 @@ const average = fn((index: i32, size: i32, read: (index: i32) => Colour): Colour
   const odd = (size & 1) === 1 && size > 1;
   const half = size >> 1;
   const share = 1 / f32(size);
-  const pair = read(2 * index) * (odd ? (half - index) * share : 0.5) + read(2 * index + 1) * (odd ? half * share : 0.5);
+  const pair =
+    read(2 * index) * (odd ? (half - index) * share : 0.5) + read(2 * index + 1) * (odd ? half * share : 0.5);
   return odd ? pair + read(2 * index + 2) * ((index + 1) * share) : pair;
 });
 

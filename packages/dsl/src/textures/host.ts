@@ -5,7 +5,7 @@ import { TEXTURE_STATE, type DeviceCore, type TextureState } from "../runtime/co
 import type { ImageDescription, ImageRegion } from "../runtime/driver.js";
 import { DISPOSE, type Owned } from "../runtime/lifetimes.js";
 import { checkChoice, checkInteger, checkOptions, invalid } from "../runtime/validate.js";
-import { BlockStore, storedFormat, tightBlocks } from "./compressed.js";
+import { BlockStore, decodeBlocks, storedFormat, tightBlocks } from "./compressed.js";
 import { checkLimits, describeImage, levelSize, viewExtent, viewShape } from "./description.js";
 import { formatInfo, isInteger, type Format } from "./formats.js";
 import { arrayTypeOf, checkData, checkLayout, checkRegion, rowCount, type HostLayout } from "./layout.js";
@@ -163,7 +163,8 @@ function writeRegion(texels: Texels, region: ImageRegion, layout: HostLayout, by
   const tight = tightBlocks(layout, bytes);
   if (!blocks) return core.driver.writeImage(owned.handle, region, tight);
   const decoded = new HostTexture({ core, owned, image, format: image.format }, resolveSampler({}, image.kind));
-  blocks.write(core, decoded.level(region.level), region, layout, tight);
+  decodeBlocks(core, decoded.level(region.level), region, layout, tight);
+  blocks.write(region, layout, tight);
 }
 
 function readRegion(texels: Texels, region: ImageRegion, layout: HostLayout): Promise<ArrayBuffer> {

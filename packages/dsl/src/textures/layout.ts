@@ -55,7 +55,8 @@ export function checkRegion(view: ImageDescription, where: TextureRegion): Image
         `but its origin is ${describeValue(origin)} and its size ${describeValue(size)}.`,
     );
   }
-  if (layer !== undefined && !isLayered(view.kind)) throw invalid("layer", `left out for a ${view.kind} texture`, layer);
+  if (layer !== undefined && !isLayered(view.kind))
+    throw invalid("layer", `left out for a ${view.kind} texture`, layer);
   const [z, slices] =
     layer === undefined ? [origin[2] ?? 0, size[2] ?? whole[2]] : [checkInteger("layer", layer, 0, whole[2] - 1), 1];
   return { level, origin: [origin[0], origin[1] ?? 0, z], size: [size[0], size[1] ?? 1, slices] };
@@ -146,6 +147,14 @@ export function checkData(
   );
 }
 
+export function allocateBytes(length: number): Uint8Array<ArrayBuffer> {
+  try {
+    return new Uint8Array(length);
+  } catch (cause) {
+    throw new TexelateError("out-of-memory", `The host has no room for ${length} bytes.`, { cause });
+  }
+}
+
 /** Copies rows between two arrays that space them differently. */
 export function copyRows(
   to: Uint8Array,
@@ -156,5 +165,6 @@ export function copyRows(
   rowBytes: number,
 ): void {
   if (toPitch === rowBytes && fromPitch === rowBytes) return to.set(from.subarray(0, rows * rowBytes));
-  for (let row = 0; row < rows; row++) to.set(from.subarray(row * fromPitch, row * fromPitch + rowBytes), row * toPitch);
+  for (let row = 0; row < rows; row++)
+    to.set(from.subarray(row * fromPitch, row * fromPitch + rowBytes), row * toPitch);
 }

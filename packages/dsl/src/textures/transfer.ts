@@ -1,11 +1,10 @@
 // Uploads and downloads of uncompressed texels. Whatever differs from the stored layout is converted on the device.
-import { TexelateError } from "../errors.js";
 import type { Triple } from "../ir/nodes.js";
 import { repackKernel, type Repack, type Repacking } from "../library/repack.js";
 import type { DeviceCore } from "../runtime/core.js";
 import type { ImageRegion, Releasable } from "../runtime/driver.js";
 import { bitsOfOne, formatInfo } from "./formats.js";
-import { copyRows, rowCount, type HostLayout } from "./layout.js";
+import { allocateBytes, copyRows, rowCount, type HostLayout } from "./layout.js";
 import { piecesOf, roundUp, withStaging, writeBytes, type Staging } from "./staging.js";
 
 export interface Transfer {
@@ -99,20 +98,11 @@ export function upload(transfer: Transfer, bytes: Uint8Array): void {
   }
 }
 
-export function allocateResult(layout: HostLayout): Uint8Array<ArrayBuffer> {
-  const bytes = rowCount(layout) * layout.rowPitch;
-  try {
-    return new Uint8Array(bytes);
-  } catch (cause) {
-    throw new TexelateError("out-of-memory", `The host has no room for a result of ${bytes} bytes.`, { cause });
-  }
-}
-
 /** For rows that are stored just as the host wants them, their pitch aside. */
 export function downloadStored({ core, image, region, layout }: Transfer): Promise<ArrayBuffer> {
   const { rowBytes, rowPitch } = layout;
   if (rowPitch === rowBytes) return core.driver.readImage(image, region);
-  const result = allocateResult(layout);
+  const result = allocateBytes(rowCount(layout) * rowPitch);
   return core.driver.readImage(image, region).then((tight) => {
     copyRows(result, rowPitch, new Uint8Array(tight), rowBytes, rowCount(layout), rowBytes);
     return result.buffer;
@@ -130,7 +120,7 @@ export function download(transfer: Transfer): Promise<ArrayBuffer> {
   const storedPitch = roundUp((region.size[0] * storedChannels * bits) / 8, core.driver.rowAlignment);
   const planeRows = rowCount(layout) / planes;
 
-  const result = allocateResult(layout);
+  const result = allocateBytes(rowCount(layout) * rowPitch);
   const copies: Promise<void>[] = [];
   for (const piece of piecesOf(region, Math.max(storedPitch, packedPitch), layout.flipY)) {
     withStaging(core, storedPitch * piece.rows, (staging) => {
@@ -143,7 +133,9 @@ export function download(transfer: Transfer): Promise<ArrayBuffer> {
           return core.driver.readBuffer(packed.buffer, 0, packedPitch * piece.rows);
         });
         const to = result.subarray((plane * planeRows + piece.firstRow) * rowPitch);
-        copies.push(read.then((rows) => copyRows(to, rowPitch, new Uint8Array(rows), packedPitch, piece.rows, rowBytes)));
+        copies.push(
+          read.then((rows) => copyRows(to, rowPitch, new Uint8Array(rows), packedPitch, piece.rows, rowBytes)),
+        );
       }
     });
   }
