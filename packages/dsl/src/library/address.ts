@@ -2,7 +2,7 @@
 import { clamp, f32, floor, i32, min, u32 } from "../language/index.js";
 import { fn } from "../runtime/kernels.js";
 import type { Address } from "../textures/formats.js";
-import type { Colour, Handle, Place } from "./handle.js";
+import type { Colour, Handle, Place } from "../textures/library-types.js";
 
 /** A whole float modulo `period`. SIMD has no integer division, so this divides in floats and mends the rounding. */
 const wrapCell = fn((cell: f32, period: i32): i32 => {

@@ -2,12 +2,7 @@
 import type { IVec3 } from "../language/types.js";
 import { fn } from "../runtime/kernels.js";
 import type { TextureKind } from "../textures/shape.js";
-import type { Colour } from "./handle.js";
-
-export interface AnyTexture {
-  load(...place: number[]): Colour;
-  store(...placeAndColour: number[]): void;
-}
+import type { AnyTexture, Colour } from "../textures/library-types.js";
 
 export const loadAt = fn((kind: TextureKind, texture: AnyTexture, at: IVec3): Colour => {
   if (kind === "1d") return texture.load(at.x);

@@ -3,7 +3,7 @@ import { abs, clamp, f32, floor, i32, ivec2, ivec3, vec2, vec3 } from "../langua
 import type { IVec3, Vec2, Vec3 } from "../language/types.js";
 import { fn } from "../runtime/kernels.js";
 import { lerp } from "./filter.js";
-import type { Colour, Handle } from "./handle.js";
+import type { Colour, Handle } from "../textures/library-types.js";
 
 const faceOf = fn((direction: Vec3): i32 => {
   const { x, y, z } = abs(direction);

@@ -5,8 +5,8 @@ import { fn, texelKernel } from "../runtime/kernels.js";
 import type { TexelCall } from "../runtime/types.js";
 import { AXES, type TextureKind } from "../textures/shape.js";
 import type { Texture } from "../textures/types.js";
-import { loadAt, type AnyTexture } from "./any-kind.js";
-import type { Colour } from "./handle.js";
+import { loadAt } from "./any-kind.js";
+import type { AnyTexture, Colour } from "../textures/library-types.js";
 
 /** The mean of what texel `index` of the smaller level covers: two texels, or parts of three if `size` is odd. */
 const average = fn((index: i32, size: i32, read: (index: i32) => Colour): Colour => {

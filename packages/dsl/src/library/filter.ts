@@ -4,7 +4,7 @@ import { fn } from "../runtime/kernels.js";
 import type { Address } from "../textures/formats.js";
 import type { Spline } from "../textures/types.js";
 import { addressCell, confine, texelOrBorder } from "./address.js";
-import type { Colour, Handle, Point } from "./handle.js";
+import type { Colour, Handle, Point } from "../textures/library-types.js";
 
 /** Unlike `mix`, exact where both ends are equal. */
 export const lerp = fn((from: Colour, to: Colour, weight: f32): Colour => from + (to - from) * weight);

@@ -3,7 +3,7 @@ import { ceil, clamp, dot, f32, i32, log2, max, min, sqrt } from "../language/in
 import { fn } from "../runtime/kernels.js";
 import { faceGradient, filterCube } from "./cube.js";
 import { filterAt, lerp } from "./filter.js";
-import type { Colour, Handle, Point } from "./handle.js";
+import type { Colour, Handle, Point } from "../textures/library-types.js";
 
 /** Keeps logarithms and quotients of squared lengths finite, as WGSL demands. */
 const TINY = 1e-20;

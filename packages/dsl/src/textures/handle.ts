@@ -4,7 +4,7 @@ import { fromHost } from "../check/host.js";
 import { numbers, type Numbers, type Opaque, type Value } from "../check/values.js";
 import { constant, ref } from "../ir/build.js";
 import type { Expr } from "../ir/nodes.js";
-import type { Handle } from "../library/handle.js";
+import type { Handle } from "./library-types.js";
 import { extent, referenceTo, sizeAt, type Bound } from "./bound.js";
 import { channelScalar } from "./codec.js";
 import { formatInfo, isInteger } from "./formats.js";

@@ -1,4 +1,5 @@
-// What the sampling library may ask of a texture. `textures/handle.ts` implements it in the checker.
+// Types for the library's annotations. They stand outside its folder, where the compiler does not expand them,
+// so the checker takes each from the value that is passed.
 import type { f32, i32, IVec3, Vec3 } from "../language/types.js";
 import type { Address } from "../textures/formats.js";
 
@@ -9,7 +10,10 @@ export type Point = Vec3;
 /** The integer counterpart of `Point`. */
 export type Place = IVec3;
 
-/** All that is no method, `levels` aside, is known at compile time, so branches on it cost nothing. */
+/**
+ * What the sampling library may ask of a texture. All that is no method, `levels` aside, is known at compile time,
+ * so branches on it cost nothing.
+ */
 export interface Handle {
   /** The axes that are filtered: 2 for arrays and cubes. */
   readonly axes: 1 | 2 | 3;
@@ -30,4 +34,10 @@ export interface Handle {
   /** A texel that is in range. It may lack a constant factor, which the checker applies after filtering. */
   fetch(x: i32, y: i32, z: i32, level: i32): Colour;
   hardware(uv: number, layer: i32, lod?: f32): Colour;
+}
+
+/** A texture or surface of any kind. */
+export interface AnyTexture {
+  load(...place: number[]): Colour;
+  store(...placeAndColour: number[]): void;
 }
