@@ -16,3 +16,14 @@ export type { Dialect, Effect, Field, OpExpr, Writer } from "./print/dialect.js"
 export { listing, rejectionError, type Line, type Listing } from "./print/listing.js";
 export { createNamer, OWN_PREFIX, type Namer } from "./print/namer.js";
 export { printModule } from "./print/printer.js";
+export { validate } from "./ir/validate.js";
+export { candidateSchedules, defaultSchedule } from "./passes/choose-schedule.js";
+export { deriveGradients } from "./passes/derive-gradients.js";
+export { emulateShuffles } from "./passes/emulate-shuffles.js";
+export { inline } from "./passes/inline.js";
+export { optimize } from "./passes/optimize.js";
+export { runPasses, validatePasses, type Pass } from "./passes/run.js";
+export { schedule } from "./passes/schedule.js";
+export { simplify } from "./passes/simplify.js";
+export { structureExits } from "./passes/structure-exits.js";
+export { unroll } from "./passes/unroll.js";

@@ -10,6 +10,8 @@ export interface Schedule {
   readonly block: Triple;
   /** Texels or ids for each thread. */
   readonly perThread: Triple;
+  /** A thread's ids lie next to each other, where otherwise they lie one block apart. */
+  readonly adjacent?: boolean;
 }
 
 export interface Generated {

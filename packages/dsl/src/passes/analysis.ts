@@ -1,0 +1,87 @@
+// Small questions that several passes ask.
+import type { Body, Expr, Func, Stmt, Variable } from "../ir/nodes.js";
+import type { Program } from "../ir/program.js";
+import { operandsOf, visitExpr, visitStmts } from "../ir/walk.js";
+
+/** The name of a variable that stands for nothing in the user's source. */
+export const TEMPORARY = "t";
+
+/** Roughly the instructions of a statement, without its nested bodies or its callee. */
+export function ownSize(stmt: Stmt): number {
+  let size = stmt.kind === "let" ? 0 : 1;
+  for (const operand of operandsOf(stmt)) visitExpr(operand, (expr) => (size += expr.kind === "op" ? 1 : 0));
+  return Math.max(size, 1);
+}
+
+export function sizeOf(body: Body): number {
+  let size = 0;
+  visitStmts(body, (stmt) => (size += ownSize(stmt)));
+  return size;
+}
+
+export function someStmt(body: Body, test: (stmt: Stmt) => boolean): boolean {
+  let found = false;
+  visitStmts(body, (stmt) => (found ||= test(stmt)));
+  return found;
+}
+
+export function assignedIn(body: Body): Set<Variable> {
+  const assigned = new Set<Variable>();
+  visitStmts(body, (stmt) => stmt.kind === "assign" && assigned.add(stmt.variable));
+  return assigned;
+}
+
+export function visitVariables(expr: Expr, visit: (variable: Variable) => void): void {
+  visitExpr(expr, (node) => node.kind === "ref" && visit(node.variable));
+}
+
+/** Whether control never reaches the end of a body. */
+export function endsInBreak(body: Body): boolean {
+  const last = body.at(-1);
+  return last?.kind === "break" || (last?.kind === "if" && endsInBreak(last.yes) && endsInBreak(last.no));
+}
+
+const effectsByFunction = new WeakMap<Func, boolean>();
+
+/** Whether a statement itself does something that can be seen outside its function. */
+export function hasEffect(stmt: Stmt): boolean {
+  switch (stmt.kind) {
+    case "store":
+      return stmt.memory.space !== "local";
+    case "call":
+      if (!effectsByFunction.has(stmt.callee))
+        effectsByFunction.set(stmt.callee, someStmt(stmt.callee.body, hasEffect));
+      return effectsByFunction.get(stmt.callee)!;
+    case "atomic":
+    case "barrier":
+    case "debugger":
+    case "texelStore":
+    case "rawStore":
+      return true;
+    default:
+      return false;
+  }
+}
+
+export type Read = Extract<Stmt, { kind: "load" | "texelLoad" | "texelSample" | "rawLoad" }>;
+
+/** Whether a statement reads something that stays the same for a whole launch. */
+export function isStableRead(stmt: Stmt, program: Program): boolean {
+  if (stmt.kind !== "load") return "texture" in stmt && "results" in stmt;
+  const { memory } = stmt;
+  return memory.space === "constant" || (memory.space === "device" && !program.buffers[memory.binding].written);
+}
+
+export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+/** All that the edges lead to from the roots, and the roots. */
+export function reachable<Node>(roots: Iterable<Node>, edges: ReadonlyMap<Node, readonly Node[]>): Set<Node> {
+  const found = new Set(roots);
+  // A set's iterator also yields what is added on the way.
+  for (const node of found) for (const next of edges.get(node) ?? []) found.add(next);
+  return found;
+}

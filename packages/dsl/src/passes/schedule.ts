@@ -1,0 +1,122 @@
+// Lays a program out on a GPU's grid. Afterwards the only inputs are the hardware's own `local` and `group`.
+import { constant, input, op, ref } from "../ir/build.js";
+import type { Axis, Body, Expr, Label, Stmt, Triple, Variable } from "../ir/nodes.js";
+import type { Program, Uniform } from "../ir/program.js";
+import { usageOf } from "../ir/usage.js";
+import { functionsOf, mapExpr, mapExprs, mapFunctions, visitExpr, visitExprs } from "../ir/walk.js";
+import type { Schedule } from "../runtime/driver.js";
+import { createCloner } from "./clone.js";
+import { interleave } from "./interleave.js";
+
+export const AXES: Triple<Axis> = [0, 1, 2];
+const AXIS_NAMES = "XYZ";
+
+const perAxis = <T>(make: (axis: Axis) => T): Triple<T> => [make(0), make(1), make(2)];
+const int = (value: number): Expr => constant("i32", value);
+const add = (a: Expr, b: Expr): Expr => op("add", "i32", a, b);
+const scale = (a: Expr, factor: number): Expr => op("mul", "i32", a, int(factor));
+export const volume = ([x, y, z]: Triple): number => x * y * z;
+
+/** Helpers that stayed functions read the hardware's inputs, which tell only one id. */
+export function canInterleave(program: Program): boolean {
+  const { inputs } = usageOf(program);
+  let allowed = !program.workgroup && !inputs.has("local") && !inputs.has("group");
+  const note = (expr: Expr): unknown => (allowed &&= expr.kind !== "input");
+  for (const { body, results } of functionsOf(program)) {
+    visitExprs(body, note);
+    for (const result of results) visitExpr(result, note);
+  }
+  return allowed;
+}
+
+function uniformFor(uniforms: Uniform[], kind: "count" | "groupBase", axis: Axis): Expr {
+  let index = uniforms.findIndex(({ source }) => source.kind === kind && source.axis === axis);
+  if (index < 0) index = uniforms.push({ name: kind + AXIS_NAMES[axis], type: "i32", source: { kind, axis } }) - 1;
+  return op("convert", "i32", { kind: "uniform", type: uniforms[index].type, index });
+}
+
+function replaceInputs(program: Program, id: Triple<Expr>, group: Triple<Expr>): Program {
+  const replace = (expr: Expr): Expr =>
+    expr.kind === "input" && expr.input !== "local" ? (expr.input === "id" ? id : group)[expr.axis] : expr;
+  return mapFunctions(program, (func) => ({
+    ...func,
+    body: mapExprs(func.body, replace),
+    results: func.results.map((result) => mapExpr(result, replace)),
+  }));
+}
+
+/** Unsigned, because the last tile of a count near 2³¹ reaches past it. */
+function isInside(id: Triple<Expr>, count: Triple<Expr>): Expr {
+  const unsigned = (value: Expr): Expr => op("convert", "u32", value);
+  const tests = AXES.map((axis) => op("lt", "bool", unsigned(id[axis]), unsigned(count[axis])));
+  return tests.reduce((all, test) => op("and", "bool", all, test));
+}
+
+/** A thread whose ids are all below the count runs them together. One on the edge takes them in turn. */
+function tiledBody(program: Program, first: Triple<Expr>, perThread: Triple, step: Triple, count: Triple<Expr>): Body {
+  const { span } = program;
+  const idOf = (copy: Expr): Triple<Expr> =>
+    perAxis((axis) => {
+      if (perThread[axis] === 1) return first[axis];
+      const inner = perThread.slice(0, axis).reduce((product, size) => product * size, 1);
+      const place = op("rem", "i32", op("div", "i32", copy, int(inner)), int(perThread[axis]));
+      return add(first[axis], scale(place, step[axis]));
+    });
+  const ids = Array.from({ length: volume(perThread) }, (_, copy) => idOf(int(copy)));
+  const together = interleave(
+    program,
+    ids,
+    AXES.filter((axis) => perThread[axis] > 1),
+  );
+
+  const copy: Variable = { name: "copy", type: "i32", mutable: true };
+  const label: Label = { name: "edge" };
+  const id = idOf(ref(copy));
+  const turn: Body = [
+    {
+      kind: "if",
+      span,
+      test: op("ge", "bool", ref(copy), int(ids.length)),
+      yes: [{ kind: "break", span, label }],
+      no: [],
+    },
+    {
+      kind: "if",
+      span,
+      test: isInside(id, count),
+      yes: createCloner(({ axis }) => id[axis]).body(program.body),
+      no: [],
+    },
+    { kind: "assign", span, variable: copy, value: add(ref(copy), int(1)) },
+  ];
+  const inTurn: Body = [
+    { kind: "let", span, variable: copy, value: int(0) },
+    { kind: "loop", span, label, body: turn },
+  ];
+  return [{ kind: "if", span, test: isInside(ids.at(-1)!, count), yes: together, no: inTurn }];
+}
+
+/** A kernel with its own `workgroup` keeps it. Follow this pass with `simplify`, which finds what the copies share. */
+export function schedule(program: Program, chosen: Schedule): Program {
+  const block = program.workgroup ?? chosen.block;
+  const perThread: Triple = volume(chosen.perThread) > 1 && canInterleave(program) ? chosen.perThread : [1, 1, 1];
+  const tile = perAxis((axis) => block[axis] * perThread[axis]);
+  const uniforms = [...program.uniforms];
+  const group = perAxis((axis) => add(input("group", axis), uniformFor(uniforms, "groupBase", axis)));
+  const first = perAxis((axis) =>
+    add(scale(group[axis], tile[axis]), scale(input("local", axis), chosen.adjacent ? perThread[axis] : 1)),
+  );
+  const grid = { workgroup: block, tile, uniforms };
+  if (program.workgroup) return { ...replaceInputs(program, first, group), ...grid };
+
+  const { span } = program;
+  const count = perAxis((axis) => uniformFor(uniforms, "count", axis));
+  const names = perAxis((axis): Variable => ({ name: `id${AXIS_NAMES[axis]}`, type: "i32", mutable: false }));
+  const head = AXES.map((axis): Stmt => ({ kind: "let", span, variable: names[axis], value: first[axis] }));
+  const id = perAxis((axis) => ref(names[axis]));
+  const body: Body =
+    volume(perThread) > 1
+      ? tiledBody(program, id, perThread, chosen.adjacent ? [1, 1, 1] : block, count)
+      : [{ kind: "if", span, test: isInside(id, count), yes: replaceInputs(program, first, group).body, no: [] }];
+  return { ...program, ...grid, body: [...head, ...body] };
+}
