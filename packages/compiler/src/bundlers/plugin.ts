@@ -1,20 +1,32 @@
-import { relative, sep } from "node:path";
 import { createUnplugin } from "unplugin";
-import { runCached } from "../node/cache.js";
-import { mayDefineKernels, SOURCE_FILE } from "../node/files.js";
+import { runCached, type Job } from "../node/cache.js";
+import { mayDefineKernels, portableName } from "../node/files.js";
+
+interface Watcher {
+  addWatchFile(file: string): void;
+}
+
+export async function runForBundler(
+  watcher: Watcher,
+  step: Job["step"],
+  source: string,
+  file: string,
+): Promise<{ code: string; map: string } | undefined> {
+  if (!mayDefineKernels(source, file)) return undefined;
+  const { result, imports } = await runCached({ step, file, displayName: portableName(file) }, source);
+  for (const imported of imports) if (imported.file) watcher.addWatchFile(imported.file);
+  return result;
+}
 
 export const plugin = createUnplugin<undefined, false>(() => ({
   name: "texelate",
   // Annotations and spellings such as `2.0` carry meaning, and any other transform may drop them.
   enforce: "pre",
   transform: {
-    filter: { id: SOURCE_FILE },
-    async handler(source, file) {
-      if (!mayDefineKernels(source, file)) return undefined;
-      // A relative name keeps the builder's folders out of the bundle.
-      const displayName = relative(process.cwd(), file).replaceAll(sep, "/");
-      const { result, imports } = await runCached({ step: "transform", file, displayName }, source);
-      for (const imported of imports) if (imported.file) this.addWatchFile(imported.file);
+    // Vite marks a worker's entry with a query.
+    filter: { id: /^[^\0?]*\.(?:m?[jt]s|[jt]sx)(?:\?|$)/ },
+    async handler(source, id) {
+      const result = await runForBundler(this, "transform", source, id.split("?")[0]);
       return result && { code: result.code, map: JSON.parse(result.map) };
     },
   },

@@ -1,8 +1,8 @@
 import type { Capture, Expression, TypeNode, Unsupported } from "@texelate/dsl/backend";
 import { ts } from "ts-morph";
-import { walk, type Module } from "./modules.js";
+import { keyOf, walk, type Module } from "./modules.js";
 import { isReassigned } from "./reassignment.js";
-import { resolve } from "./resolve.js";
+import { member, resolve } from "./resolve.js";
 import { spellingOf } from "./spelling.js";
 import { typeOf } from "./types.js";
 
@@ -41,8 +41,10 @@ export function createContext(module: Module, root: ts.Node, site: ts.Node, at: 
     }
     const index = capture(name, () => {
       const target = resolve(module, node, "value");
-      const spelling = spellingOf(target, target?.kind === "namespace" ? membersRead(root) : []);
-      return { ...(isReassigned(target) && { reassigned: true }), ...(spelling && { spelling }) };
+      const members = target?.kind === "namespace" ? membersRead(root, name) : [];
+      const spelling = spellingOf(target, members);
+      const reassigned = [target, ...members.map((key) => member(target, key, "value"))].some(isReassigned);
+      return { ...(reassigned && { reassigned }), ...(spelling && { spelling }) };
     });
     return { kind: "capture", at: at(node), index };
   }
@@ -56,10 +58,17 @@ export function createContext(module: Module, root: ts.Node, site: ts.Node, at: 
   return { captures, at, unsupported, identifier, type: (node) => typeOf({ module, captureStruct }, node) };
 }
 
-function membersRead(root: ts.Node): string[] {
-  const names = new Set<string>();
+/** The exports that a function takes from a namespace, by member access or by destructuring. */
+function membersRead(root: ts.Node, namespace: string): string[] {
+  const keys: ts.Node[] = [];
   walk(root, (node) => {
-    if (ts.isIdentifier(node) || ts.isStringLiteralLike(node)) names.add(node.text);
+    if (!ts.isIdentifier(node) || node.text !== namespace) return;
+    const { parent } = node;
+    if (ts.isPropertyAccessExpression(parent)) keys.push(parent.name);
+    else if (ts.isElementAccessExpression(parent)) keys.push(parent.argumentExpression);
+    else if (ts.isVariableDeclaration(parent) && ts.isObjectBindingPattern(parent.name)) {
+      keys.push(...parent.name.elements.map((element) => element.propertyName ?? element.name));
+    }
   });
-  return [...names];
+  return keys.flatMap((key) => keyOf(key) ?? []);
 }

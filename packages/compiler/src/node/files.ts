@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import type { SourceModule } from "../options.js";
 
 export const TYPESCRIPT_FILE = /\.(?:m?ts|tsx)$/;
@@ -26,6 +26,11 @@ export function loadRelative(specifier: string, importer: string): SourceModule 
 
 /** A quick test that spares most files the parser. */
 export function mayDefineKernels(source: string, file: string): boolean {
-  if (/["'](?:@texelate\/dsl|texelate)["']/.test(source)) return /\b(?:fn|kernel|texelKernel)\b/.test(source);
+  if (/["'](?:@texelate\/dsl|texelate)["']/.test(source) && /\b(?:fn|kernel|texelKernel)\b/.test(source)) return true;
   return !/[\\/]node_modules[\\/]/.test(file) && /["']\.\.?["'/]/.test(source) && /fn|kernel/i.test(source);
+}
+
+/** The name that built code gives a file. It is relative, which keeps the builder's folders private. */
+export function portableName(file: string): string {
+  return relative(process.cwd(), file).replaceAll(sep, "/");
 }

@@ -1,0 +1,98 @@
+import { describe, expect, test } from "vitest";
+import { extracted, IMPORTS, nodesOf } from "./support.js";
+
+const files = {
+  "/constants.ts": `export const GAIN = 2.0, COUNT = 2; export let frame = 0; export const tick = () => frame++;
+    export default 3.0;`,
+  "/barrel.ts": `export { GAIN as G } from "./constants.js"; export * from "./types.js";`,
+  "/types.ts": `${IMPORTS} export type Color = Vec3; export const Ray = struct({ origin: vec3, cell: ivec2, t: f32 });
+    export type Ray = Infer<typeof Ray>;`,
+};
+const captureOf = (before: string) => extracted(`${IMPORTS}${before}; fn(() => a);`, files)[0].captures[0];
+
+test("only free names are captured, each once", () => {
+  const [{ captures }] = extracted(`${IMPORTS}const a = 1, b = 2, x = 3;
+    fn((x) => { { const a = x; } return Math.max(a, x, { b }.b, a); });`);
+  expect(captures.map(({ name }) => name)).toEqual(["Math", "a", "b"]);
+});
+
+test("a function passed by name never captures a variable that hides its own", () => {
+  const [{ root }] = extracted(`${IMPORTS}const a = 1; const f = () => a; { const a = 2; fn(f); }`);
+  expect(nodesOf(root, "unsupported")).toHaveLength(1);
+});
+
+test.each([
+  ["let a = 1", false],
+  ["let a = 1; function f(a) { a++; }", false],
+  ["const a = [1]; a[0] = 2", false],
+  ["let a = 1; a += 1", true],
+  ["export let a = 1; const f = () => --a", true],
+  ["let a; [{ b: a = 1 }] = []", true],
+  ["let a; ({ a } = {})", true],
+  ["let a; for (a of []) {}", true],
+  ["var a = 1; var a = 2", true],
+  [`import { frame as a } from "./constants.js"`, true],
+])("reassignment in %s", (source, reassigned) => expect(captureOf(source).reassigned ?? false).toBe(reassigned));
+
+test.each([
+  ["const a = 2", undefined],
+  ["const a = -2.0", "f32"],
+  ["const a: number = 2", "f32"],
+  ["const a: u32 = 2", "u32"],
+  ["const a = u32(2)", "u32"],
+  ["const a = 2 as f32", "f32"],
+  ["const b = 0.5, a = b * 4", "f32"],
+  ["const a = Math.floor(2.5)", undefined],
+  ["const a = b, b = a", undefined],
+  ["const a = [1.0, 2.0] as const", { "*": "f32" }],
+  ["const a = [1, 2.0]", { 1: "f32" }],
+  ["const a: readonly i32[] = []", { "*": "i32" }],
+  ["const a = { n: 1, inner: { gain: 1.0 } }", { inner: { gain: "f32" } }],
+  ["const { b: [, a] } = { b: [1, 2.0] }", "f32"],
+  ["enum a { One = 1, Two = 2.0 }", { Two: "f32" }],
+  [`import { COUNT as a } from "./constants.js"`, undefined],
+  [`import { G as a } from "./barrel.js"`, "f32"],
+  [`import a from "./constants.js"`, "f32"],
+])("the spelling of %s", (source, spelling) => expect(captureOf(source).spelling).toEqual(spelling));
+
+test("a factory's parameters and a namespace's members have spellings", () => {
+  const source = `${IMPORTS}import * as c from "./constants.js";
+    const make = (a: number, b: i32, d = 1.0) => fn(() => a + b + d + c.GAIN + c.COUNT);`;
+  expect(extracted(source, files)[0].captures.map(({ spelling }) => spelling)).toEqual([
+    "f32",
+    "i32",
+    "f32",
+    { GAIN: "f32" },
+  ]);
+});
+
+test("a reassigned export is seen through a namespace", () => {
+  const found = extracted(`${IMPORTS}import * as c from "./constants.js"; fn(() => c.frame); fn(() => c.GAIN);`, files);
+  expect(found.map(({ captures }) => captures[0].reassigned)).toEqual([true, undefined]);
+});
+
+describe("annotations", () => {
+  const named = (name: string, ...args) => ({ kind: "named", name, ...(args.length > 0 && { args }) });
+  const object = (fields) => ({ kind: "object", fields: Object.entries(fields) });
+  const ray = object({ origin: named("Vec3"), cell: named("IVec2"), t: named("f32") });
+
+  test.each([
+    [`import type { Vec2 as T } from "texelate"`, named("Vec2")],
+    [`import * as gpu from "texelate"; type T = gpu.Texture2D<gpu.f32>`, named("Texture2D", named("f32"))],
+    [
+      "type Pair<A> = readonly [A, A]; type T = Pair<number>",
+      { kind: "tuple", elements: [named("number"), named("number")] },
+    ],
+    ["type T = ReadonlyArray<Vec3>", { kind: "array", element: named("Vec3") }],
+    ["interface B { a: Vec3 } interface T extends B { b: boolean }", object({ a: named("Vec3"), b: named("boolean") })],
+    ["type T = { next: T }", object({ next: { kind: "any" } })],
+    ["type T = (x: number) => number", { kind: "any" }],
+    ["enum T { A, B }", named("i32")],
+    [`import type { Color as T } from "./barrel.js"`, named("Vec3")],
+    ["const S = struct({ t: f32 }); type T = Infer<typeof S>", { kind: "infer", capture: 0 }],
+    [`import type { Ray } from "./barrel.js"; type T = DeviceArray<Ray>`, named("DeviceArray", ray)],
+    [`import type { Ray } from "./types.js"; type T = Infer<typeof Ray>`, ray],
+  ])("%s", (before, type) => {
+    expect(extracted(`${IMPORTS}${before}; fn((x: T) => x);`, files)[0].root.params[0].type).toEqual(type);
+  });
+});

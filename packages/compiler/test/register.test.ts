@@ -1,0 +1,83 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { ECHO_DSL, folderWith } from "./support.js";
+
+const REGISTER = new URL("../dist/register.js", import.meta.url).href;
+const EMBED = fileURLToPath(new URL("../bin/embed.js", import.meta.url));
+
+function node(cwd: string, args: string[], env = {}) {
+  const options = { cwd, env: { ...process.env, TEXELATE_CACHE: join(cwd, "cache"), ...env }, maxBuffer: 1e8 };
+  return spawnSync(process.execPath, args, { ...options, encoding: "utf8" });
+}
+const run = (cwd: string, file: string, env = {}) => node(cwd, ["--import", REGISTER, file], env);
+
+test("runs TypeScript and JavaScript, and maps stack traces", () => {
+  const folder = folderWith({
+    ...ECHO_DSL,
+    "kinds.mts": "export enum Kind { A, B }",
+    "lib/index.ts": `export { plain } from "./plain.js";`,
+    "lib/plain.js": `import { fn } from "texelate"; export const plain = fn((x) => x);`,
+    "main.ts": `import { fn } from "texelate";
+import { Kind } from "./kinds.mjs";
+import { plain } from "./lib";
+const helper = fn((x: number) =>
+  x + Kind.B + below);
+const below = 7;
+console.log(plain.name, helper.read[0]().B, helper.read[1]());
+throw new Error("here");`,
+  });
+  const { stdout, stderr } = run(folder, "main.ts");
+  expect(stdout).toBe("plain 1 7\n");
+  expect(stderr).toContain("main.ts:8:7");
+});
+
+test("a syntax error names its place", () => {
+  expect(run(folderWith({ "main.ts": "\nconst = 1;" }), "main.ts").stderr).toMatch(/SyntaxError.*main\.ts:2:7/);
+});
+
+test("the cache spares ts-morph until a file or one that it imports changes", () => {
+  const folder = folderWith({
+    ...ECHO_DSL,
+    "gain.ts": "export const GAIN = 2;",
+    "main.ts": `import { fn } from "texelate"; import { GAIN } from "./gain.js";
+      console.log(String(fn(() => GAIN).captures[0].spelling));`,
+  });
+  const start = () => {
+    const { stdout, stderr } = run(folder, "main.ts", { NODE_DEBUG: "module" });
+    return [stdout.trim(), stderr.includes("ts-morph")];
+  };
+  expect(start()).toEqual(["undefined", true]);
+  expect(start()).toEqual(["undefined", false]);
+  writeFileSync(join(folder, "gain.ts"), "export const GAIN = 2.0;");
+  expect(start()).toEqual(["f32", true]);
+
+  const entries = join(folder, "cache/transforms");
+  expect(readdirSync(entries)).toHaveLength(2);
+  for (const name of readdirSync(entries)) writeFileSync(join(entries, name), "{ damaged");
+  expect(start()).toEqual(["f32", true]);
+});
+
+test("a cache that cannot be written does no harm", () => {
+  const folder = folderWith({ cache: "a file in the folder's place", "main.ts": "console.log(1 as number);" });
+  expect(run(folder, "main.ts")).toMatchObject({ stdout: "1\n", status: 0 });
+});
+
+test("texelate-embed rebuilds only the files that define kernels", () => {
+  const folder = folderWith({
+    ...ECHO_DSL,
+    "src/helper.ts": `import { fn } from "texelate"; console.log(fn((x: number) => x).source.file);`,
+    "src/other.ts": "export const a: number = 1;",
+    "dist/helper.js": "// from tsc",
+    "dist/other.js": "// from tsc",
+  });
+  expect(node(folder, [EMBED, "src", "dist"]).status).toBe(0);
+  expect(node(folder, ["dist/helper.js"]).stdout).toBe("src/helper.ts\n");
+  expect(readFileSync(join(folder, "dist/other.js"), "utf8")).toBe("// from tsc");
+  expect(node(folder, [EMBED, "src", "lib"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("no folder lib"),
+  });
+});

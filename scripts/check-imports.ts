@@ -1,0 +1,45 @@
+// Checks which package may import what. The table in docs/architecture.md gives the reasons.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { ts } from "ts-morph";
+import { PACKAGES, ROOT, type Package } from "./packages.js";
+
+const IMPORTS_ONLY_DSL = /^@texelate\/(compiler|io|backend-.*)$/;
+const TS_MORPH_FOLDER = join(ROOT, "packages/compiler/src/extract", sep);
+
+function faultOf(owner: Package, file: string, specifier: string): string | undefined {
+  if (specifier.startsWith(".")) {
+    const home = owner.folder === ROOT ? join(ROOT, "src") : owner.folder;
+    return resolve(dirname(file), specifier).startsWith(home + sep) ? undefined : "reaches outside its package";
+  }
+  if (owner.name === "@texelate/dsl") return "dsl imports only its own files";
+  if (specifier.startsWith("#") || isBuiltin(specifier)) return undefined;
+  if (specifier === "ts-morph" && !file.startsWith(TS_MORPH_FOLDER)) return "ts-morph stays in the compiler's extract/";
+
+  const [name] = /^(@[^/]+\/)?[^/]+/.exec(specifier)!;
+  const ours = PACKAGES.find((item) => item.name === name);
+  if (ours) {
+    if (IMPORTS_ONLY_DSL.test(owner.name) && name !== "@texelate/dsl") return "of our packages, only dsl is allowed";
+    if (!Object.hasOwn(ours.exports ?? {}, `.${specifier.slice(name.length)}`)) return "is not a public export";
+    if (ours.private && !owner.private) return "a published package cannot use a private one";
+    if (owner.folder.startsWith(join(ROOT, "apps")) && specifier.endsWith("/backend")) return "is for back-end authors";
+  }
+  const declared = { ...owner.dependencies, ...owner.peerDependencies, ...owner.optionalDependencies };
+  return owner.private || name in declared ? undefined : "is not among the package's dependencies";
+}
+
+for (const owner of PACKAGES) {
+  const sources = join(owner.folder, "src");
+  if (!existsSync(sources)) continue;
+  for (const name of readdirSync(sources, { recursive: true, encoding: "utf8" })) {
+    if (!/\.m?[jt]sx?$/.test(name)) continue;
+    const file = join(sources, name);
+    for (const { fileName } of ts.preProcessFile(readFileSync(file, "utf8"), true, true).importedFiles) {
+      const fault = faultOf(owner, file, fileName);
+      if (!fault) continue;
+      console.error(`${relative(ROOT, file)} imports ${fileName}: ${fault}`);
+      process.exitCode = 1;
+    }
+  }
+}
