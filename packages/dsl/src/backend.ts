@@ -27,3 +27,8 @@ export { schedule } from "./passes/schedule.js";
 export { simplify } from "./passes/simplify.js";
 export { structureExits } from "./passes/structure-exits.js";
 export { unroll } from "./passes/unroll.js";
+export { LIMITS } from "./limits.js";
+export { checkOpenOptions, createDevice } from "./runtime/device.js";
+export { admit, bufferOf, driverOf, overrideChoices, viewOf, wrapArray, wrapTexture } from "./runtime/interop.js";
+export { programOf, type ProgramOptions } from "./runtime/offline.js";
+export { checkChoice, checkInteger, checkOptions, checkSize, invalid, pastLimit } from "./runtime/validate.js";

@@ -1,2 +1,6 @@
 export { TexelateError } from "./errors.js";
 export type * from "./textures/types.js";
+export { fn, kernel, texelKernel } from "./runtime/kernels.js";
+export { openDevice } from "./runtime/open.js";
+export type * from "./runtime/types.js";
+export { verify, type VerifyOptions } from "./runtime/verify.js";

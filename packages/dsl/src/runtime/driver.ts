@@ -43,6 +43,8 @@ export interface DriverLimits {
 /** Queued work may still use it; the driver keeps what it needs until that is done. */
 export interface Releasable {
   release(): void;
+  /** Set where an allocation is found to have failed after it returned. Such an object is never reused. */
+  readonly failure?: Error;
 }
 
 export interface ImageDescription {
@@ -107,8 +109,11 @@ export interface Driver<
   /** Resolves with the bytes as they are at this point in the queue, in an ArrayBuffer of their own. */
   readBuffer(buffer: Buffer, offset: number, bytes: number): Promise<ArrayBuffer>;
   copyBuffer(from: Buffer, to: Buffer, bytes: number): void;
+  /** With this and `clearImage`, disposed resources can serve as new zero-filled ones. */
+  clearBuffer?(buffer: Buffer, bytes: number): void;
 
   createImage(description: ImageDescription): Image;
+  clearImage?(image: Image): void;
   /** Host data is tight. */
   writeImage(image: Image, region: ImageRegion, data: Uint8Array): void;
   readImage(image: Image, region: ImageRegion): Promise<ArrayBuffer>;
@@ -123,6 +128,7 @@ export interface Driver<
   /** Makes a sequence cheap to repeat. These launches are the driver's to keep. Without it the runtime repeats `launch`. */
   record?(steps: readonly (readonly [Pipeline, Launch<Buffer, Image>])[]): Releasable & { replay(): void };
 
+  /** Waits for the work queued so far, and no later work. The runtime also calls it now and then, to measure the queue. */
   finish(): Promise<void>;
   /** Calls `queue` at once, and resolves with the device's milliseconds for what it queued. */
   time(queue: () => void): Promise<number>;

@@ -5,7 +5,7 @@ import type { DriverLimits, ImageDescription } from "../runtime/driver.js";
 import { checkChoice, checkInteger, checkSize, describeValue, invalid, pastLimit } from "../runtime/validate.js";
 import { FORMATS, type Format } from "./formats.js";
 import { effectiveSampler } from "./sampler.js";
-import { AXES, isLayered, type SamplerState, type TextureKind, type TextureShape } from "./shape.js";
+import { AXES, isLayered, type SamplerState, type TextureShape } from "./shape.js";
 import type { TextureDescription } from "./types.js";
 
 const CUBE_FACES = 6;

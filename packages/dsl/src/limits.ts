@@ -1,0 +1,29 @@
+/** The limits that are the same on every device. `device.limits` adds those of the hardware. */
+export const LIMITS = Object.freeze({
+  /** Textures in one list. */
+  listLength: 1024,
+  /** Of one kernel or helper. */
+  sourceCharacters: 2_000_000,
+  /** Of statements and expressions inside each other, and of helpers that call each other. */
+  nestingDepth: 200,
+  /** Scalar statements in a kernel after inlining and unrolling. */
+  statements: 500_000,
+  /** 32-bit words in all of a kernel's local arrays. */
+  localArrayWords: 2048,
+  /** 32-bit words in a kernel's plain arguments. */
+  argumentWords: 1000,
+  /** Threads along one axis of `run`, since ids are i32. */
+  threadsPerAxis: 2 ** 31 - 1,
+  /** Threads in one `run`. */
+  threads: 2 ** 42,
+  /** Of `asTexture` results that read each other. */
+  virtualDepth: 32,
+  /** Calls that may wait in the queue. */
+  queuedCalls: 100_000,
+  /** Bytes of transfers that may wait in the queue. */
+  queuedBytes: 2 ** 32,
+  /** Compiled kernels that a device keeps. The least recently used goes first. */
+  cachedKernels: 512,
+  /** Bytes of disposed resources that a device keeps for reuse. */
+  pooledBytes: 2 ** 28,
+});

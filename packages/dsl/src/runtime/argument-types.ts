@@ -1,0 +1,67 @@
+// The type of a plain argument: what its parameter's annotation says, and where that is silent, what the value is.
+import { LIMITS } from "../limits.js";
+import type { Extracted, TypeNode } from "../syntax.js";
+import { NAMED_TYPES, valueTypeOf, type ValueType } from "../value-types.js";
+import { invalid, isPlainObject, pastLimit } from "./validate.js";
+import { isSequence } from "./values.js";
+
+export interface ArgumentType {
+  readonly type: ValueType;
+  /** The value decided which fields some object has. */
+  readonly inferred: boolean;
+}
+
+/** The type that an annotation names outright. */
+export function namedType(node: TypeNode | undefined, extracted: Extracted): ValueType | undefined {
+  if (node?.kind === "named") return NAMED_TYPES.get(node.name);
+  return node?.kind === "infer" ? valueTypeOf(extracted.read[node.capture]()) : undefined;
+}
+
+export function argumentType(
+  what: string,
+  annotation: TypeNode | undefined,
+  extracted: Extracted,
+  argument: unknown,
+): ArgumentType {
+  let inferred = false;
+  let parts = 0;
+  const typeOf = (node: TypeNode | undefined, value: unknown, depth: number): ValueType => {
+    // These bounds also end the walk through a value that contains itself.
+    if (depth > LIMITS.nestingDepth) throw pastLimit(`The nesting of ${what}`, depth, LIMITS.nestingDepth);
+    if (++parts > 2 * LIMITS.argumentWords)
+      throw invalid(
+        what,
+        `a device array, since plain arguments hold at most ${LIMITS.argumentWords} numbers`,
+        argument,
+      );
+    const inner = (part: TypeNode | undefined, member: unknown): ValueType => typeOf(part, member, depth + 1);
+    const members = (value ?? {}) as Record<string | number, unknown>;
+    const named = namedType(node, extracted);
+    if (named) return named;
+    if (node?.kind === "object")
+      return { kind: "struct", fields: node.fields.map(([name, field]) => [name, inner(field, members[name])]) };
+    if (node?.kind === "tuple")
+      return { kind: "tuple", elements: node.elements.map((element, i) => inner(element, members[i])) };
+    if (isSequence(value) && value.length > 0) {
+      const element = node?.kind === "array" ? node.element : undefined;
+      const elements: ValueType[] = [];
+      for (let i = 0; i < value.length; i++) elements.push(inner(element, value[i]));
+      const numbers = elements.every((type) => type.kind === "scalar" && type.scalar === "f32");
+      const vector = !element && numbers && value.length >= 2 && value.length <= 4;
+      return vector ? { kind: "vector", scalar: "f32", size: value.length } : { kind: "tuple", elements };
+    }
+    if (node?.kind === "array") throw invalid(what, "an array of at least one value", value);
+    if (typeof value === "number") return { kind: "scalar", scalar: "f32" };
+    if (typeof value === "boolean") return { kind: "scalar", scalar: "bool" };
+    if (!isPlainObject(value) || ![Object.prototype, null].includes(Object.getPrototypeOf(value)))
+      throw invalid(
+        depth ? `Each part of ${what}` : what,
+        "a number, a boolean, or an array or plain object of those",
+        value,
+      );
+    inferred = true;
+    return { kind: "struct", fields: Object.keys(value).map((name) => [name, inner(undefined, value[name])]) };
+  };
+  const type = typeOf(annotation, argument, 0);
+  return { type, inferred };
+}

@@ -1,0 +1,53 @@
+// From a signature to a back end's source.
+import type { Program, Signature } from "../ir/program.js";
+import type { Driver, Generated, Schedule } from "./driver.js";
+import { candidateSchedules, check } from "./pending.js";
+import type { TunedSchedules } from "./profile.js";
+import { pastLimit } from "./validate.js";
+
+export function sameSchedule(a: Schedule, b: Schedule): boolean {
+  return `${a.block} ${a.perThread}` === `${b.block} ${b.perThread}` && !a.adjacent === !b.adjacent;
+}
+
+export class KernelCompiler {
+  /** Set by tests. It wins over the profile. */
+  forcedSchedule: ((program: Program) => Schedule | undefined) | undefined;
+
+  constructor(
+    readonly driver: Driver,
+    readonly tuned: TunedSchedules,
+  ) {}
+
+  check(signature: Signature): Program {
+    const { sharedBytes, workgroupSize, workgroupThreads } = this.driver.limits;
+    const { workgroup } = signature.definition;
+    if (workgroup?.some((length, axis) => length > workgroupSize[axis]))
+      throw pastLimit("The workgroup", workgroup.join("×"), workgroupSize.join("×"));
+    const threads = workgroup ? workgroup[0] * workgroup[1] * workgroup[2] : 1;
+    if (threads > workgroupThreads) throw pastLimit("The workgroup", `${threads} threads`, workgroupThreads);
+    return check(signature, this.driver.target.textures, { sharedBytes });
+  }
+
+  generate(signature: Signature): Generated {
+    const { target } = this.driver;
+    const program = this.check(signature);
+    const forced = this.forcedSchedule?.(program);
+    if (forced) return target.generate(program, forced);
+    const standard = target.generate(program);
+    const tuned = standard.schedule && this.tuned.get(standard.source);
+    if (!tuned || sameSchedule(tuned, standard.schedule!)) return standard;
+    // A profile comes from a file, so it may only choose among schedules that are known to be right.
+    const known = this.schedulesFor(program).find((schedule) => sameSchedule(schedule, tuned));
+    return known ? target.generate(program, known) : standard;
+  }
+
+  /** The tuner's choices that this device can run. */
+  schedulesFor(program: Program): Schedule[] {
+    const { workgroupSize, workgroupThreads } = this.driver.limits;
+    return candidateSchedules(program).filter(
+      ({ block }) =>
+        block[0] * block[1] * block[2] <= workgroupThreads &&
+        block.every((length, axis) => length <= workgroupSize[axis]),
+    );
+  }
+}

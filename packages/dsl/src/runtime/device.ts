@@ -1,0 +1,142 @@
+// The public face of a device. Everything that a user passes is checked here or in what this calls.
+import { TexelateError } from "../errors.js";
+import type { Triple } from "../ir/nodes.js";
+import { LIMITS } from "../limits.js";
+import type { Texture, TextureDescription } from "../textures/types.js";
+import { createArray } from "./arrays.js";
+import { KernelCall, TexelKernelCall, type AnyCall } from "./calls.js";
+import { textureStateOf, type TextureState } from "./core.js";
+import type { Driver } from "./driver.js";
+import { explain, prepare } from "./explain.js";
+import type { PlanRequest } from "./fusion.js";
+import { ASYNC_DISPOSE } from "./lifetimes.js";
+import { createTexture } from "./pending.js";
+import { parseProfile } from "./profile.js";
+import { callQueueing, record } from "./recording.js";
+import { countOf, Runtime } from "./runtime.js";
+import { checkOwned } from "./signatures.js";
+import { tune } from "./tune.js";
+import type { Device, DeviceOptions } from "./types.js";
+import { checkChoice, checkOptions, checkSize, invalid, pastLimit } from "./validate.js";
+
+/** What `explain` and `prepare` assume when they are not told. It only bears on the choice to fuse. */
+const TYPICAL_COUNT: Triple = [1024, 1024, 1];
+
+const runtimes = new WeakMap<object, Runtime>();
+
+export function runtimeOf(device: Device): Runtime {
+  const runtime = runtimes.get(device);
+  if (!runtime) throw invalid("The device", "one that a back end opened", device);
+  return runtime;
+}
+
+/** Checks a back end's options, so call it before opening anything. `own` names those that the back end adds. */
+export function checkOpenOptions<T extends DeviceOptions>(
+  backend: string,
+  options: T | undefined,
+  own: readonly string[],
+): T {
+  const given = checkOptions(`the options of ${backend}.open()`, options, ["checked", "profile", ...own]);
+  if (given.checked !== undefined) checkChoice("checked", given.checked, [true, false]);
+  return given.profile === undefined ? given : { ...given, profile: parseProfile(given.profile) };
+}
+
+function checkCall(method: string, call: unknown, kind?: AnyCall["kind"]): AnyCall {
+  if (!(call instanceof KernelCall || call instanceof TexelKernelCall))
+    throw invalid(`The call given to ${method}()`, "a kernel with its arguments, as in blur(image)", call);
+  if (!kind || call.kind === kind) return call;
+  const fix = kind === "texels" ? "run(threads, call) for a kernel" : "render(target, call) for a texelKernel";
+  throw new TexelateError("invalid-argument", `${method}() got the wrong kind of kernel.\nFix: use device.${fix}.`);
+}
+
+function checkThreads(threads: unknown): Triple {
+  const count = checkSize("The thread count", threads);
+  const longest = Math.max(count[0], count[1], count[2]);
+  if (longest > LIMITS.threadsPerAxis) throw pastLimit("The thread count on one axis", longest, LIMITS.threadsPerAxis);
+  if (count[0] * count[1] * count[2] > LIMITS.threads)
+    throw pastLimit("The thread count", count.join("×"), LIMITS.threads);
+  return count;
+}
+
+function checkTarget(runtime: Runtime, target: unknown): TextureState {
+  const state = textureStateOf(target);
+  if (!state) throw invalid("The target", "a texture from this device", target);
+  checkOwned("The target", state.owned, runtime.lifetimes);
+  if (!state.writable)
+    throw new TexelateError("not-writable", "The target has a compressed format, which kernels cannot write.");
+  return state;
+}
+
+/** `where` is the target of a texel kernel, or the thread count of another. */
+function checkPlace(runtime: Runtime, call: AnyCall, where: unknown): [TextureState | undefined, Triple] {
+  if (call.kind === "threads") return [undefined, checkThreads(where)];
+  const target = checkTarget(runtime, where);
+  return [target, countOf(target)];
+}
+
+function requestFor(runtime: Runtime, call: AnyCall, where: unknown): PlanRequest {
+  const [target, count] = where === undefined ? [undefined, TYPICAL_COUNT] : checkPlace(runtime, call, where);
+  return { call, target: target?.shape, count };
+}
+
+async function time(runtime: Runtime, queue: () => void): Promise<number> {
+  if (typeof queue !== "function") throw invalid("The argument of time()", "a function", queue);
+  runtime.checkLive();
+  // The driver never sees the user's exception, so it has no timer to unwind.
+  const thrown: unknown[] = [];
+  const timed = runtime.driver.time(() => {
+    try {
+      callQueueing("time()", queue);
+    } catch (error) {
+      thrown.push(error);
+    }
+  });
+  const milliseconds = await runtime.settle(timed);
+  if (thrown.length > 0) throw thrown[0];
+  return milliseconds;
+}
+
+/** Builds a device on a driver, which it then owns. `options` have been through `checkOpenOptions`. */
+export function createDevice(driver: Driver, options: DeviceOptions = {}): Device {
+  const runtime = new Runtime(driver, options);
+  const { groups: _, ...hardware } = driver.limits;
+  const device: Device = {
+    backend: driver.backend,
+    description: driver.description,
+    limits: Object.freeze({ ...LIMITS, ...structuredClone(hardware) }),
+    texture: <T>(description: TextureDescription) => createTexture(runtime, description) as Texture<T>,
+    array: (element, lengthOrData) => createArray(runtime, element, lengthOrData),
+    render(target, call) {
+      runtime.admitLaunch();
+      const state = checkTarget(runtime, target);
+      runtime.submit(checkCall("render", call, "texels"), state, countOf(state), runtime.checked);
+    },
+    run(threads, call) {
+      runtime.admitLaunch();
+      runtime.submit(checkCall("run", call, "threads"), undefined, checkThreads(threads), runtime.checked);
+    },
+    async finish() {
+      runtime.checkLive();
+      await runtime.settle(driver.finish());
+    },
+    ready: () => runtime.queue.ready(),
+    time: (queue) => time(runtime, queue),
+    record: (queue) => record(runtime, queue),
+    async prepare(given: unknown, where?: unknown) {
+      const call = checkCall("prepare", given);
+      if (call.kind === "texels") checkTarget(runtime, where);
+      await prepare(runtime, requestFor(runtime, call, where));
+    },
+    async tune(where: unknown, given: unknown) {
+      const call = checkCall("tune", given);
+      return tune(runtime, call, ...checkPlace(runtime, call, where));
+    },
+    profile: () => runtime.compiler.tuned.toProfile(),
+    explain: (call: unknown, where?: unknown) =>
+      explain(runtime, requestFor(runtime, checkCall("explain", call), where)),
+    dispose: () => runtime.dispose(),
+    [ASYNC_DISPOSE]: () => runtime.dispose(),
+  };
+  runtimes.set(device, runtime);
+  return device;
+}

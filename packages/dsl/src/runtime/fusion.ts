@@ -1,0 +1,142 @@
+// Decides which virtual textures are computed where they are read, and which are rendered first.
+//
+// Producers are decided before their readers. One is fused if that is estimated to take fewer instructions:
+//   fused:        reader's invocations × cost of the reader with the producer inside it
+//   materialised: reader's invocations × cost of the reader + texels × (cost of the producer + trip through memory) + a launch
+import { TexelateError } from "../errors.js";
+import type { Triple } from "../ir/nodes.js";
+import type { Program } from "../ir/program.js";
+import { visitProgram, visitExpr, operandsOf } from "../ir/walk.js";
+import { LIMITS } from "../limits.js";
+import { formatInfo } from "../textures/formats.js";
+import type { TextureShape } from "../textures/shape.js";
+import { VirtualTexture, type AnyCall } from "./calls.js";
+import type { KernelCompiler } from "./compile.js";
+import { costOf } from "./cost.js";
+import { signatureOf, type HostSignature, type SignatureContext } from "./signatures.js";
+import { pastLimit } from "./validate.js";
+
+/** In instructions: writing a byte and reading it back, and one more launch. */
+const OVERHEADS = { cpu: { byte: 2, launch: 1e4 }, gpu: { byte: 16, launch: 1e8 } };
+
+interface Estimate {
+  readonly cost: number;
+  /** Running it any number of times, for any texels, gives what running it once for each would. */
+  readonly fusable: boolean;
+  /** The slots that it writes. */
+  readonly written: readonly number[];
+}
+
+function estimateOf(program: Program): Estimate {
+  let usesGradients = false;
+  visitProgram(program, (stmt) => {
+    for (const operand of operandsOf(stmt))
+      visitExpr(operand, (expr) => (usesGradients ||= expr.kind === "op" && (expr.op === "ddx" || expr.op === "ddy")));
+  });
+  const written = program.textures.filter((texture) => texture.written).map((texture) => texture.slot);
+  const writesArrays = program.buffers.some((buffer) => buffer.written && buffer.source.kind === "array");
+  const logs = program.reports.some((report) => report.kind === "log");
+  return { cost: costOf(program), fusable: written.length === 1 && !writesArrays && !logs && !usesGradients, written };
+}
+
+/** The virtual textures among a call's arguments, with those in lists. */
+export function virtualsOf({ args }: AnyCall): VirtualTexture[] {
+  const isShortList = (arg: unknown): arg is unknown[] => Array.isArray(arg) && arg.length <= LIMITS.listLength;
+  return args.flatMap((arg) => (isShortList(arg) ? arg : [arg])).filter((arg) => arg instanceof VirtualTexture);
+}
+
+export interface PlanRequest {
+  readonly call: AnyCall;
+  readonly target: TextureShape | undefined;
+  readonly count: Triple;
+}
+
+const product = ([x, y, z]: Triple): number => x * y * z;
+
+export class FusionPlanner {
+  /** Undefined for a signature that does not compile. */
+  private readonly estimates = new Map<string, Estimate | undefined>();
+
+  constructor(private readonly compiler: KernelCompiler) {}
+
+  /** The virtual textures to render first. `fuse` overrides the estimates, but never what is possible. */
+  plan(request: PlanRequest, base: Omit<SignatureContext, "materialised">, fuse?: boolean): Set<VirtualTexture> {
+    const materialised = new Set<VirtualTexture>();
+    const context = { ...base, materialised };
+    const seen = new Set<VirtualTexture>();
+
+    const decide = ({ call, target, count }: PlanRequest, depth: number): void => {
+      if (depth > LIMITS.virtualDepth) throw pastLimit("The depth of asTexture", depth, LIMITS.virtualDepth);
+      const virtuals = virtualsOf(call);
+      if (virtuals.length === 0) return;
+      const candidates: VirtualTexture[] = [];
+      for (const virtual of virtuals) {
+        materialised.add(virtual);
+        // One that is read in two places, or through a list, stays materialised.
+        if (seen.has(virtual)) continue;
+        seen.add(virtual);
+        this.checkSize(virtual);
+        decide({ call: virtual.call, target: virtual.shape, count: virtual.size }, depth + 1);
+        const once = virtuals.indexOf(virtual) === virtuals.lastIndexOf(virtual);
+        if (once && call.args.includes(virtual)) candidates.push(virtual);
+      }
+      const apart = signatureOf(call, target, context);
+      let current = this.estimate(apart);
+      for (const slot of current?.written ?? []) {
+        if (virtuals.includes([call.args[apart.args.indexOf(slot)]].flat()[0] as VirtualTexture))
+          throw new TexelateError("not-writable", "A kernel cannot write to the result of asTexture.");
+      }
+      for (const virtual of fuse === false ? [] : candidates) {
+        const producer = this.estimate(signatureOf(virtual.call, virtual.shape, context));
+        if (!current || !producer?.fusable) continue;
+        materialised.delete(virtual);
+        const fused = this.tryEstimate(() => signatureOf(call, target, context));
+        const extra = fused && (fused.cost - current.cost) * product(count);
+        if (extra !== undefined && (fuse || extra <= this.renderingCost(virtual, producer))) current = fused;
+        else materialised.add(virtual);
+      }
+    };
+
+    decide(request, 0);
+    return materialised;
+  }
+
+  private renderingCost({ format, size }: VirtualTexture, producer: Estimate): number {
+    const overheads = OVERHEADS[this.compiler.driver.backend === "cpu" ? "cpu" : "gpu"];
+    const { channels, bits } = formatInfo(format);
+    return product(size) * (producer.cost + (overheads.byte * channels * bits) / 8) + overheads.launch;
+  }
+
+  /** The same sizes are refused whichever way the choice goes. */
+  private checkSize({ size, shape }: VirtualTexture): void {
+    const limit = this.compiler.driver.limits.textureSize[shape.kind];
+    if (size.some((length, axis) => length > limit[axis]))
+      throw pastLimit("The size of asTexture", size.join("×"), limit.join("×"));
+  }
+
+  /** Fusing can pass a limit that the parts keep. A fault of the parts shows when they are compiled apart. */
+  private tryEstimate(signature: () => HostSignature): Estimate | undefined {
+    return orUndefined(() => this.estimate(signature()));
+  }
+
+  private estimate(signature: HostSignature): Estimate | undefined {
+    const { estimates } = this;
+    if (!estimates.has(signature.key)) {
+      if (estimates.size >= 4 * LIMITS.cachedKernels) estimates.clear();
+      estimates.set(
+        signature.key,
+        orUndefined(() => estimateOf(this.compiler.check(signature))),
+      );
+    }
+    return estimates.get(signature.key);
+  }
+}
+
+function orUndefined<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof TexelateError) return undefined;
+    throw error;
+  }
+}

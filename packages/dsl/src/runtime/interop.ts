@@ -1,0 +1,85 @@
+// What a back end needs to share resources with other code, and what tests need to steer a device.
+import type { Program } from "../ir/program.js";
+import type { Element } from "../language/types.js";
+import { checkLimits } from "../textures/description.js";
+import { resolveSampler } from "../textures/sampler.js";
+import type { Sampler, Texture } from "../textures/types.js";
+import { checkArrayLength, layoutOf, RuntimeArray } from "./arrays.js";
+import { textureStateOf } from "./core.js";
+import { runtimeOf } from "./device.js";
+import type { Driver, ImageDescription, ImageView, Releasable, Schedule } from "./driver.js";
+import { wrapImage } from "./pending.js";
+import { checkOwned } from "./signatures.js";
+import type { Device, HostArray } from "./types.js";
+import { checkInteger, invalid } from "./validate.js";
+
+export function driverOf(device: Device): Driver {
+  return runtimeOf(device).driver;
+}
+
+/** Call before queueing work of the back end's own. It throws if the device cannot take it. */
+export function admit(device: Device, bytes = 0): void {
+  runtimeOf(device).admit(bytes);
+}
+
+/**
+ * An array over `bytes` bytes of foreign memory: as many elements as fit, or `length`. The buffer is released once,
+ * and must then leave that memory alone. Wrappers of one `identity` count as one resource in the aliasing rules.
+ */
+export function wrapArray<T>(
+  device: Device,
+  buffer: Releasable,
+  element: Element<T>,
+  { bytes, length, identity }: { bytes: number; length?: number; identity?: unknown },
+): HostArray<T> {
+  const runtime = runtimeOf(device);
+  runtime.checkLive();
+  const layout = layoutOf(element);
+  const fits = Math.floor(bytes / layout.bytes);
+  if (fits < 1)
+    throw invalid("The size of the memory", `at least the ${layout.bytes} bytes of one ${layout.name}`, bytes);
+  const what = `The length of an array of ${layout.name} in ${bytes} bytes`;
+  const checked = checkArrayLength(runtime, layout, checkInteger(what, length ?? fits, 1, fits));
+  return new RuntimeArray<T>(runtime, runtime.adopt(buffer, identity), layout, checked);
+}
+
+/** A texture over a foreign image, under the rules of `wrapArray`. */
+export function wrapTexture<T = unknown>(
+  device: Device,
+  image: Releasable,
+  description: ImageDescription,
+  { sampler, identity }: { sampler?: Sampler; identity?: unknown } = {},
+): Texture<T> {
+  const runtime = runtimeOf(device);
+  runtime.checkLive();
+  checkLimits(description, runtime.driver.limits);
+  const resolved = resolveSampler(sampler, description.kind);
+  return wrapImage(runtime, runtime.adopt(image, identity), description, resolved) as Texture<T>;
+}
+
+/** The driver's buffer behind an array. It is also the `identity` of that array. */
+export function bufferOf(device: Device, array: unknown): Releasable {
+  if (!(array instanceof RuntimeArray)) throw invalid("The array", "one from device.array()", array);
+  checkOwned("The array", array.owned, runtimeOf(device).lifetimes);
+  return array.owned.expose("The array");
+}
+
+/** The driver's image behind a texture, and the levels that the texture covers. */
+export function viewOf(device: Device, texture: unknown): ImageView<Releasable> & { description: ImageDescription } {
+  const state = textureStateOf(texture);
+  if (!state) throw invalid("The texture", "one from device.texture()", texture);
+  checkOwned("The texture", state.owned, runtimeOf(device).lifetimes);
+  state.owned.expose("The texture");
+  return { ...state.views[0], description: state.description };
+}
+
+/** Replaces the choices that only affect speed, so that tests can cover each. What is left out is chosen as usual. */
+export function overrideChoices(
+  device: Device,
+  { schedule, fuse }: { schedule?: (program: Program) => Schedule | undefined; fuse?: boolean },
+): void {
+  const runtime = runtimeOf(device);
+  runtime.compiler.forcedSchedule = schedule;
+  runtime.forcedFusion = fuse;
+  runtime.variants.clear();
+}

@@ -1,0 +1,104 @@
+// Compiling a kernel with no device and no arguments: their shapes come from the annotations.
+import { definitionOf, type Definition } from "../definitions.js";
+import { TexelateError } from "../errors.js";
+import type { ArgumentShape, Program } from "../ir/program.js";
+import type { TypeNode } from "../syntax.js";
+import { checkFormat, viewShape } from "../textures/description.js";
+import type { Format } from "../textures/formats.js";
+import { resolveSampler } from "../textures/sampler.js";
+import type { TextureKind, TextureShape } from "../textures/shape.js";
+import type { Sampler } from "../textures/types.js";
+import type { ValueType } from "../value-types.js";
+import { namedType } from "./argument-types.js";
+import type { Target } from "./driver.js";
+import { withAnyTarget } from "./explain.js";
+import { check } from "./pending.js";
+import { hostParameters, parameterName, resourceKind } from "./signatures.js";
+import { checkOptions, invalid } from "./validate.js";
+
+export interface ProgramOptions {
+  /** By parameter name. The default is the 32-bit format of the annotated texel type. */
+  readonly formats?: Readonly<Record<string, Format>>;
+  readonly samplers?: Readonly<Record<string, Sampler>>;
+  /** Of a texel kernel's 2D target. The default is the 32-bit format of what the kernel returns. */
+  readonly target?: Format;
+  /** Textures have more than one level. */
+  readonly mipmapped?: boolean;
+  readonly checked?: boolean;
+}
+
+/** The least that any device has. */
+const SHARED_BYTES = 16384;
+const LIST_CAPACITY = 16;
+const F32: ValueType = { kind: "scalar", scalar: "f32" };
+
+function shapeOf(kind: TextureKind, format: Format, sampler: Sampler | undefined, mipmapped: boolean): TextureShape {
+  const levels = mipmapped ? 2 : 1;
+  const image = { kind, format: checkFormat(format), size: [2, 2, 2], levels } as const;
+  return viewShape(image, resolveSampler(sampler, kind), levels);
+}
+
+function formatFor(texel: ValueType): Format {
+  const channels = texel.kind === "vector" ? texel.size : 1;
+  const scalar = "scalar" in texel ? texel.scalar : "f32";
+  return `${"rgba".slice(0, channels)}32${scalar === "u32" ? "uint" : scalar === "i32" ? "sint" : "float"}` as Format;
+}
+
+function slotFor(
+  name: string,
+  annotation: TypeNode | undefined,
+  { extracted }: Definition,
+  options: ProgramOptions,
+): ArgumentShape {
+  const valueType = (node: TypeNode | undefined): ValueType => {
+    if (node?.kind === "object")
+      return { kind: "struct", fields: node.fields.map(([key, field]) => [key, valueType(field)]) };
+    if (node?.kind === "tuple") return { kind: "tuple", elements: node.elements.map(valueType) };
+    if (node?.kind !== "array") return namedType(node, extracted) ?? F32;
+    throw new TexelateError(
+      "needs-arguments",
+      `The length of ${name} comes from its argument. Annotate it as a tuple.`,
+    );
+  };
+  const resource = resourceKind(annotation);
+  const node = annotation?.kind === "array" ? annotation.element : annotation;
+  if (!resource || node?.kind !== "named") return { kind: "value", type: valueType(annotation) };
+  const element = valueType(node.args?.[0]);
+  if (resource === "array") return { kind: "array", element };
+  const kind = node.name
+    .replace(/^(Texture|Surface)/, "")
+    .replace("Array", "-array")
+    .toLowerCase() as TextureKind;
+  const mipmapped = (options.mipmapped ?? false) && node.name.startsWith("Texture");
+  const texture = shapeOf(kind, options.formats?.[name] ?? formatFor(element), options.samplers?.[name], mipmapped);
+  return { kind: "texture", texture: resource === "list" ? { ...texture, listCapacity: LIST_CAPACITY } : texture };
+}
+
+/** Checks a kernel, ready for `target.generate`. A parameter with no annotation is taken to be an f32. */
+export function programOf(kernel: unknown, target: Pick<Target, "textures">, given?: ProgramOptions): Program {
+  const definition = definitionOf(kernel);
+  if (!definition || definition.kind === "fn")
+    throw invalid("The kernel", "the result of kernel() or texelKernel()", kernel);
+  const options = checkOptions("the options of programOf()", given, [
+    "formats",
+    "samplers",
+    "target",
+    "mipmapped",
+    "checked",
+  ]);
+  const parameters = hostParameters(definition);
+  const names = parameters.map(parameterName);
+  checkOptions("formats", options.formats, names);
+  checkOptions("samplers", options.samplers, names);
+  const slots = parameters.map((parameter, i) => slotFor(names[i], parameter.type, definition, options));
+  const signature = { definition, slots, args: slots.map((_, i) => i), checked: options.checked ?? false };
+  const limits = { sharedBytes: SHARED_BYTES };
+  if (definition.kind === "threads") return check(signature, target.textures, limits);
+  const render = (texture: TextureShape): Program =>
+    check(
+      { ...signature, slots: [...slots, { kind: "texture", texture }], target: slots.length },
+      target.textures,
+      limits,
+    );
+  return options.target ? render(shapeOf("2d", options.target, undefined, false)) : withAnyTarget(render);
+}

@@ -1,0 +1,22 @@
+import { TexelateError } from "../errors.js";
+import type { Backend, Device } from "./types.js";
+import { invalid } from "./validate.js";
+
+export function isBackend(value: unknown): value is Backend {
+  const { probe, open } = (value ?? {}) as Partial<Backend>;
+  return typeof probe === "function" && typeof open === "function";
+}
+
+/** Opens the first back end that is available. */
+export async function openDevice(...backends: Backend[]): Promise<Device> {
+  const odd = backends.findIndex((backend) => !isBackend(backend));
+  if (odd >= 0 || backends.length === 0)
+    throw invalid("Each argument of openDevice()", "a back end, such as cpu, webgpu or cuda", backends[odd]);
+  const reasons: string[] = [];
+  for (const backend of backends) {
+    const probed = await backend.probe();
+    if (probed.available) return backend.open();
+    reasons.push(`  ${backend.name}: ${probed.reason}`);
+  }
+  throw new TexelateError("unavailable", `No back end is available.\n${reasons.join("\n")}`);
+}

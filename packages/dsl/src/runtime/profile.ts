@@ -1,0 +1,79 @@
+// The schedules that `tune` has chosen, and their stored form.
+import { TexelateError } from "../errors.js";
+import type { Schedule } from "./driver.js";
+import type { Profile } from "./types.js";
+import { checkSize, describeValue, invalid, isPlainObject } from "./validate.js";
+
+type Entry = Profile["entries"][number];
+
+/** Two 32-bit multiplicative hashes. A collision could only cost speed. */
+function hashOf(source: string): string {
+  let [a, b] = [0x811c9dc5, source.length];
+  for (let i = 0; i < source.length; i++) {
+    a = Math.imul(a ^ source.charCodeAt(i), 0x01000193);
+    b = Math.imul(b ^ (b >>> 15), 0x2c1b3c6d) + source.charCodeAt(i);
+  }
+  return [a, b].map((word) => (word >>> 0).toString(16).padStart(8, "0")).join("");
+}
+
+/** A checked copy. */
+export function parseProfile(profile: unknown): Profile {
+  if (!isPlainObject(profile) || profile.texelateProfile === undefined)
+    throw invalid("profile", "what device.profile() gave", profile);
+  if (profile.texelateProfile !== 1) {
+    throw new TexelateError(
+      "profile-version",
+      `This profile has version ${describeValue(profile.texelateProfile)}, but this Texelate reads version 1.\n` +
+        "Fix: open the device without it, and tune again.",
+    );
+  }
+  if (!Array.isArray(profile.entries)) throw invalid("profile.entries", "an array", profile.entries);
+  const entries = Array.from(profile.entries, (entry: unknown, i): Entry => {
+    const what = `profile.entries[${i}]`;
+    if (!isPlainObject(entry)) throw invalid(what, "an object", entry);
+    const text = (field: string): string => {
+      if (typeof entry[field] !== "string") throw invalid(`${what}.${field}`, "a string", entry[field]);
+      return entry[field];
+    };
+    const { schedule } = entry;
+    if (!isPlainObject(schedule)) throw invalid(`${what}.schedule`, "an object", schedule);
+    return {
+      device: text("device"),
+      kernel: text("kernel"),
+      hash: text("hash"),
+      schedule: {
+        block: checkSize(`${what}.schedule.block`, schedule.block),
+        perThread: checkSize(`${what}.schedule.perThread`, schedule.perThread),
+        ...(schedule.adjacent === true && { adjacent: true }),
+      },
+    };
+  });
+  return { texelateProfile: 1, entries };
+}
+
+/** Entries for other devices are kept, so that one file can serve several machines. */
+export class TunedSchedules {
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(
+    private readonly device: string,
+    profile: Profile | undefined,
+  ) {
+    for (const entry of profile?.entries ?? []) this.entries.set(`${entry.hash} ${entry.device}`, entry);
+  }
+
+  /** `source` is what the default schedule generates, which covers the kernel, its captures and the compiler. */
+  get(source: string): Schedule | undefined {
+    return this.entries.size > 0 ? this.entries.get(`${hashOf(source)} ${this.device}`)?.schedule : undefined;
+  }
+
+  set(source: string, kernel: string, schedule: Schedule): void {
+    const { device } = this;
+    const hash = hashOf(source);
+    this.entries.set(`${hash} ${device}`, { device, kernel, hash, schedule: structuredClone(schedule) });
+  }
+
+  toProfile(): Profile {
+    return { texelateProfile: 1, entries: structuredClone([...this.entries.values()]) };
+  }
+}

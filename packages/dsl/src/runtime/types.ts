@@ -1,0 +1,152 @@
+// The host API.
+import type { Program } from "../ir/program.js";
+import type { DeviceArray, Element, HostValue, In } from "../language/types.js";
+import type { LIMITS } from "../limits.js";
+import type {
+  Data,
+  Format,
+  Sampler,
+  Size,
+  Surface1D,
+  Surface2D,
+  Surface2DArray,
+  Surface3D,
+  TexelOf,
+  Texture,
+  TextureDescription,
+  TextureSource,
+} from "../textures/types.js";
+import type { DriverLimits, Generated, Schedule } from "./driver.js";
+
+declare const element: unique symbol;
+
+/** A kernel with its arguments. Nothing runs until a device is given it. */
+export interface Call {
+  readonly kind: "threads";
+}
+
+export interface TexelCall {
+  readonly kind: "texels";
+  /** What rendering this call to such a texture would give. A kernel that reads it may compute the texels in place. */
+  asTexture<F extends Format>(description: { size: Size; format: F; sampler?: Sampler }): TextureSource<TexelOf<F>>;
+}
+
+export type HelperArgs<A> = { [K in keyof A]: NonNullable<A[K]> extends number ? In<A[K]> : A[K] };
+export type HostArgs<A> = { [K in keyof A]: HostArg<A[K]> };
+
+type HostArg<T> = unknown extends T
+  ? unknown
+  : T extends undefined
+    ? undefined
+    : T extends readonly { load(...args: never): infer V }[]
+      ? readonly TextureSource<V>[]
+      : T extends { load(...args: never): infer V }
+        ? TextureSource<V>
+        : T extends Surface1D<infer V> | Surface2D<infer V> | Surface3D<infer V> | Surface2DArray<infer V>
+          ? Texture<V>
+          : T extends readonly unknown[]
+            ? HostValue<T>
+            : T extends DeviceArray<infer V>
+              ? HostArray<V>
+              : HostValue<T>;
+
+/** Elements lie tight, 4 bytes for each scalar. Offsets and lengths count elements. */
+export interface HostArray<T> {
+  readonly [element]?: T;
+  readonly length: number;
+  /** Takes the element's own typed array, raw bytes, or an array of values. */
+  write(data: Data | readonly HostValue<T>[], offset?: number): void;
+  /** The element's own typed array, or raw bytes for a struct of mixed scalars. */
+  read(offset?: number, length?: number): Promise<Data>;
+  /** Numbers, arrays for vectors and matrices, and plain objects for structs. */
+  readValues(offset?: number, length?: number): Promise<HostValue<T>[]>;
+  dispose(): void;
+  [Symbol.dispose](): void;
+}
+
+export interface Recording {
+  /** Queues the recorded calls, with the plain arguments that they had and the present contents of their resources. */
+  replay(): void;
+  dispose(): void;
+  [Symbol.dispose](): void;
+}
+
+export interface Explanation {
+  readonly kernel: string;
+  readonly language: Generated["language"];
+  readonly source: string;
+  readonly schedule?: Schedule;
+  /** How each texture operation is carried out. */
+  readonly notes: Program["notes"];
+  /** The kernels that run first, for each `asTexture` argument that is cheaper to render than to fuse. */
+  readonly materialised: readonly Explanation[];
+  /** All of the above, for people. */
+  toString(): string;
+}
+
+/** What `tune` has found. It is plain JSON, and a stored format. */
+export interface Profile {
+  readonly texelateProfile: 1;
+  readonly entries: readonly {
+    readonly device: string;
+    readonly kernel: string;
+    /** Of the source that the default schedule generates. */
+    readonly hash: string;
+    readonly schedule: Schedule;
+  }[];
+}
+
+export interface Trial {
+  readonly schedule: Schedule;
+  readonly milliseconds: number;
+}
+
+export type Limits = typeof LIMITS & Omit<DriverLimits, "groups">;
+
+/** Work is queued in call order. Bad arguments and compile errors throw at the call. */
+export interface Device {
+  /** "cpu", "webgpu" or "cuda". */
+  readonly backend: string;
+  /** The hardware or engine. */
+  readonly description: string;
+  readonly limits: Limits;
+  texture<F extends Format>(description: TextureDescription<F>): Texture<TexelOf<F>>;
+  array<T>(element: Element<T>, lengthOrData: number | Data | readonly NoInfer<HostValue<T>>[]): HostArray<T>;
+  render(target: Texture, call: TexelCall): void;
+  run(threads: Size, call: Call): void;
+  /** Resolves when the work queued so far is done, and rejects with any fault in it. */
+  finish(): Promise<void>;
+  /** Resolves when the queue has room for more work. */
+  ready(): Promise<void>;
+  /** Milliseconds that the device spends on the work that `queue` queues. */
+  time(queue: () => void): Promise<number>;
+  /** Keeps the calls that `queue` makes, without running them. */
+  record(queue: () => void): Recording;
+  /** Compiles ahead of the first use, off the main thread where the platform can. */
+  prepare(call: Call, threads?: Size): Promise<void>;
+  prepare(call: TexelCall, target: Texture): Promise<void>;
+  /** Times schedules on copies of what the call writes, and keeps the fastest, which comes first in the result. */
+  tune(threads: Size, call: Call): Promise<Trial[]>;
+  tune(target: Texture, call: TexelCall): Promise<Trial[]>;
+  /** What `tune` has found, with the profile that the device was opened with. */
+  profile(): Profile;
+  /** What is native and what is emulated, and the generated source. Nothing runs. */
+  explain(call: Call, threads?: Size): Explanation;
+  explain(call: TexelCall, target?: Texture): Explanation;
+  /** Waits for queued work, then frees every resource. */
+  dispose(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
+}
+
+export interface DeviceOptions {
+  /** Report out-of-range access, at some cost in speed. */
+  checked?: boolean;
+  /** From `device.profile()`. */
+  profile?: Profile;
+}
+
+export interface Backend<Options = {}, Opened extends Device = Device> {
+  readonly name: string;
+  probe(): Promise<{ available: true } | { available: false; reason: string }>;
+  open(options?: Options & DeviceOptions): Promise<Opened>;
+}
