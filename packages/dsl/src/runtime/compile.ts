@@ -1,7 +1,8 @@
 // From a signature to a back end's source.
 import type { Program, Signature } from "../ir/program.js";
 import type { Driver, Generated, Schedule } from "./driver.js";
-import { candidateSchedules, check } from "./pending.js";
+import { candidateSchedules } from "../passes/choose-schedule.js";
+import { check } from "./pending.js";
 import type { TunedSchedules } from "./profile.js";
 import { pastLimit } from "./validate.js";
 

@@ -4,7 +4,7 @@ import type { Program, Signature } from "../ir/program.js";
 import type { TextureCapabilities } from "../textures/shape.js";
 import type { Sampler, Texture, TextureDescription } from "../textures/types.js";
 import type { DeviceCore } from "./core.js";
-import type { ImageDescription, Schedule } from "./driver.js";
+import type { ImageDescription } from "./driver.js";
 import type { Owned } from "./lifetimes.js";
 
 const missing = (): never => {
@@ -12,6 +12,5 @@ const missing = (): never => {
 };
 
 export const check: (s: Signature, c: TextureCapabilities, l: { sharedBytes: number }) => Program = missing;
-export const candidateSchedules: (program: Program) => readonly Schedule[] = missing;
 export const createTexture: (core: DeviceCore, description: TextureDescription) => Texture = missing;
 export const wrapImage: (core: DeviceCore, owned: Owned, d: ImageDescription, sampler?: Sampler) => Texture = missing;
