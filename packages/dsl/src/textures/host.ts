@@ -8,7 +8,15 @@ import { checkChoice, checkInteger, checkOptions, invalid } from "../runtime/val
 import { BlockStore, decodeBlocks, storedFormat, tightBlocks } from "./compressed.js";
 import { checkLimits, describeImage, levelSize, viewExtent, viewShape } from "./description.js";
 import { formatInfo, isInteger, type Format } from "./formats.js";
-import { arrayTypeOf, checkData, checkLayout, checkRegion, rowCount, type HostLayout } from "./layout.js";
+import {
+  allocateBytes,
+  arrayTypeOf,
+  checkData,
+  checkLayout,
+  checkRegion,
+  rowCount,
+  type HostLayout,
+} from "./layout.js";
 import { resolveSampler } from "./sampler.js";
 import { AXES, type SamplerState, type TextureKind } from "./shape.js";
 import { download, downloadStored, upload, type Transfer } from "./transfer.js";
@@ -173,6 +181,15 @@ function readRegion(texels: Texels, region: ImageRegion, layout: HostLayout): Pr
   return formatInfo(texels.format).blockBytes ? downloadStored(transfer) : download(transfer);
 }
 
+/** A block of zeros is opaque black in BC1, so its decoded levels cannot be left as zeros. */
+function decodeZeros(texels: Texels, firstLevel: number): void {
+  for (let level = firstLevel; level < texels.image.levels; level++) {
+    const region = checkRegion(texels.image, { level });
+    const layout = checkLayout(texels.format, region.size, undefined);
+    writeRegion(texels, region, layout, allocateBytes(rowCount(layout) * layout.rowBytes));
+  }
+}
+
 export function createTexture(core: DeviceCore, given: TextureDescription): Texture {
   if (given === undefined) throw invalid("The description of a texture", "an object", given);
   const description = checkOptions("the description of a texture", given, DESCRIPTION_KEYS);
@@ -191,6 +208,7 @@ export function createTexture(core: DeviceCore, given: TextureDescription): Text
   const texels = { core, owned, image, format, ...(image.format !== format && { blocks: new BlockStore(asked) }) };
   try {
     if (content) writeRegion(texels, { level: 0, origin: [0, 0, 0], size }, content.layout, content.bytes);
+    if (texels.blocks && format.startsWith("bc1")) decodeZeros(texels, content ? 1 : 0);
   } catch (error) {
     owned.dispose();
     throw error;
