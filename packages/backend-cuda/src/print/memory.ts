@@ -1,0 +1,121 @@
+// Loads, stores and atomics, and the declarations of shared and constant arrays.
+import {
+  atom,
+  call,
+  conditional,
+  infix,
+  prefix,
+  type Access,
+  type AtomicOp,
+  type Code,
+  type Memory,
+  type Namer,
+  type Stmt,
+  type Triple,
+  type Variable,
+  type Writer,
+} from "@texelate/dsl/backend";
+import { COMPONENTS, literal, TYPES, vectorType } from "./types.js";
+
+type Of<Kind extends Stmt["kind"]> = Extract<Stmt, { kind: Kind }>;
+
+const ATOMICS: Readonly<Record<AtomicOp, string>> = {
+  add: "atomicAdd",
+  min: "atomicMin",
+  max: "atomicMax",
+  and: "atomicAnd",
+  or: "atomicOr",
+  xor: "atomicXor",
+  exchange: "atomicExch",
+  compareExchange: "atomicCAS",
+};
+
+/** Declares variables from the first components of a vector. */
+export function unpack(results: readonly Variable[], hint: string, type: string, value: Code, out: Writer): void {
+  const vector = out.temporary(hint, type, value);
+  results.forEach((result, index) => out.declare(result, atom(`${vector.text}.${COMPONENTS[index]}`)));
+}
+
+function words(base: string, { index }: Access, count: number, out: Writer): Code[] {
+  const first = count > 1 ? out.reusable("index", index) : out.expr(index);
+  const offset = (i: number): Code => (i === 0 ? first : infix(first, "+", literal("u32", i)));
+  return Array.from({ length: count }, (_, i) => atom(`${base}[${offset(i).text}]`));
+}
+
+function isWide({ memory, aligned }: Of<"load" | "store">, count: number): boolean {
+  return Boolean(aligned) && memory.space === "device" && (count === 2 || count === 4);
+}
+
+function asVector(type: string, word: Code): Code {
+  return prefix(`*(${type}*)&`, word);
+}
+
+export function printLoad(stmt: Of<"load">, base: string, out: Writer): void {
+  const { results, memory } = stmt;
+  const wide = isWide(stmt, results.length);
+  const guard = stmt.guard && (wide || results.length === 1 ? out.expr(stmt.guard) : out.reusable("inside", stmt.guard));
+  const guarded = (value: Code, zero: Code): Code => (guard ? conditional(guard, value, zero) : value);
+  if (wide) {
+    const type = vectorType(memory.type, results.length);
+    const [first] = words(base, stmt, 1, out);
+    return unpack(results, "words", type, guarded(asVector(`const ${type}`, first), atom(`${type}{}`)), out);
+  }
+  const zero = literal(memory.type, 0);
+  words(base, stmt, results.length, out).forEach((word, i) => out.declare(results[i], guarded(word, zero)));
+}
+
+export function printStore(stmt: Of<"store">, base: string, out: Writer): void {
+  const { values, memory, guard } = stmt;
+  const print = (): void => {
+    if (!isWide(stmt, values.length)) {
+      words(base, stmt, values.length, out).forEach((word, i) => out.line(`${word.text} = ${out.expr(values[i]).text};`));
+      return;
+    }
+    const type = vectorType(memory.type, values.length);
+    const [first] = words(base, stmt, 1, out);
+    out.line(`${asVector(type, first).text} = ${call(`make_${type}`, ...values.map(out.expr)).text};`);
+  };
+  if (guard) out.nest(`if (${out.expr(guard).text}) {`, print);
+  else print();
+}
+
+export function printAtomic(stmt: Of<"atomic">, base: string, out: Writer): void {
+  const operands = (stmt.expected ? [stmt.expected, stmt.value] : [stmt.value]).map(out.expr);
+  const before = call(ATOMICS[stmt.op], prefix("&", words(base, stmt, 1, out)[0]), ...operands);
+  const value = stmt.guard ? conditional(out.expr(stmt.guard), before, literal(stmt.memory.type, 0)) : before;
+  if (stmt.results.length > 0) out.declare(stmt.results[0], value);
+  else out.line(`${value.text};`);
+}
+
+const VALUES_PER_LINE = 8;
+
+/** The module-level declaration of a memory, if it has one. */
+export function declareMemory(memory: Memory, names: Namer): string[] {
+  const type = TYPES[memory.type];
+  if (memory.space === "shared") return [`__shared__ __align__(16) ${type} ${names.of(memory)}[${memory.length}];`];
+  if (memory.space !== "constant") return [];
+  // An intrinsic cannot initialise a global, and NVRTC has no <math.h>.
+  const spell = (value: number): string =>
+    Number.isFinite(value) ? literal(memory.type, value).text : `__builtin_${Number.isNaN(value) ? 'nanf("")' : "huge_valf()"}`;
+  const values = memory.values.map((value) => (value === -Infinity ? "-" : "") + spell(value));
+  const rows = Array.from({ length: Math.ceil(values.length / VALUES_PER_LINE) }, (_, row) =>
+    values.slice(row * VALUES_PER_LINE, (row + 1) * VALUES_PER_LINE),
+  );
+  // Not __constant__, which holds 64 KiB and serves one address at a time.
+  return [
+    `__device__ const ${type} ${names.of(memory)}[${values.length}] = {`,
+    ...rows.map((row) => `  ${row.join(", ")},`),
+    "};",
+  ];
+}
+
+export function zeroShared(memories: readonly Memory[], [x, y, z]: Triple, out: Writer): void {
+  const shared = memories.filter((memory) => memory.space === "shared");
+  if (shared.length === 0) return;
+  out.line(`const unsigned tx_thread = threadIdx.x + ${x} * (threadIdx.y + ${y} * threadIdx.z);`);
+  for (const memory of shared) {
+    const loop = `for (unsigned tx_i = tx_thread; tx_i < ${memory.length}; tx_i += ${x * y * z})`;
+    out.line(`${loop} ${out.names.of(memory)}[tx_i] = 0;`);
+  }
+  out.line("__syncthreads();");
+}
