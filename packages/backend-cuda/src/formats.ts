@@ -33,7 +33,10 @@ export function arrayFormat(format: Format): { format: number; channels: number 
   else if (info.blockBytes) name = `${format.slice(0, 3)}_${encoding}`.toUpperCase();
   else if (encoding === "float") name = bits === 16 ? "HALF" : "FLOAT";
   else name = `${encoding.startsWith("u") ? "UNSIGNED" : "SIGNED"}_INT${bits}`;
-  return { format: CU_AD_FORMAT[name as ArrayFormat], channels: info.blockBytes ? info.channels : storedChannels(info) };
+  return {
+    format: CU_AD_FORMAT[name as ArrayFormat],
+    channels: info.blockBytes ? info.channels : storedChannels(info),
+  };
 }
 
 /** The texture unit rounds a border colour to the format, which only 0 and 1 survive in every format. */

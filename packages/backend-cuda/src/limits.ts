@@ -1,6 +1,5 @@
 import type { DriverLimits } from "@texelate/dsl/backend";
 
-
 /** The same for every card since compute capability 6.0. */
 export const limits: DriverLimits = {
   textureSize: {

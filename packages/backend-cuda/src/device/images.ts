@@ -42,7 +42,10 @@ interface Box {
   readonly slices: number;
 }
 
-const KIND_FLAGS: Partial<Record<TextureKind, number>> = { "2d-array": CUDA_ARRAY3D.LAYERED, cube: CUDA_ARRAY3D.CUBEMAP };
+const KIND_FLAGS: Partial<Record<TextureKind, number>> = {
+  "2d-array": CUDA_ARRAY3D.LAYERED,
+  cube: CUDA_ARRAY3D.CUBEMAP,
+};
 /** Twice the longest row. */
 const ZERO_BYTES = 4 * 2 ** 20;
 

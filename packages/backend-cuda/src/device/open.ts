@@ -18,7 +18,9 @@ export async function findCard(ordinal: number): Promise<Card> {
   const attribute: Card["attribute"] = (name) => addon.attribute(ordinal, CU_DEVICE_ATTRIBUTE[name]);
   const architecture = 10 * attribute("COMPUTE_CAPABILITY_MAJOR") + attribute("COMPUTE_CAPABILITY_MINOR");
   if (architecture < OLDEST_ARCHITECTURE)
-    throw unavailable(`${cards[ordinal]} is sm_${architecture}, and the oldest that works is sm_${OLDEST_ARCHITECTURE}.`);
+    throw unavailable(
+      `${cards[ordinal]} is sm_${architecture}, and the oldest that works is sm_${OLDEST_ARCHITECTURE}.`,
+    );
   return { ordinal, name: cards[ordinal], attribute, compiler: openCompiler({ architecture, driver: version }) };
 }
 

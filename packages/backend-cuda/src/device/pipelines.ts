@@ -54,7 +54,11 @@ export function kernelsOf(gpu: Gpu): Pick<CudaDriver, "createPipeline" | "prepar
       buffers: indices("buffer"),
       textures: parameters
         .filter((item) => item.kind === "texture")
-        .map(({ index, role }) => ({ index, bind: binder(program.textures[index].shape, role), written: role === "surface" })),
+        .map(({ index, role }) => ({
+          index,
+          bind: binder(program.textures[index].shape, role),
+          written: role === "surface",
+        })),
       uniforms,
       release: () => timeline.release(Kind.module, module),
     };

@@ -82,6 +82,8 @@ export function createTransfers(context: Context, timeline: Timeline): Transfers
       );
     },
     read: (address, bytes) =>
-      download(bytes, (to) => ("host" in to ? context.read(to.host, address) : context.copy(to.address, address, bytes))),
+      download(bytes, (to) =>
+        "host" in to ? context.read(to.host, address) : context.copy(to.address, address, bytes),
+      ),
   };
 }

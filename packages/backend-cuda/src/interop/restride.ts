@@ -28,7 +28,9 @@ export type Restride = (to: Strided, from: Strided, width: number, rows: number)
 export function createRestride({ context, compiler, timeline }: Gpu): Restride {
   let entry: number | undefined;
   return (to, from, width, rows) => {
-    entry ??= timeline.untimed(() => context.loadModuleSync(compiler.compileSync({ source: RESTRIDE_SOURCE }), "restride")).entry;
+    entry ??= timeline.untimed(() =>
+      context.loadModuleSync(compiler.compileSync({ source: RESTRIDE_SOURCE }), "restride"),
+    ).entry;
     const values = [to.address, to.pitch, to.stride, from.address, from.pitch, from.stride, width, width * rows];
     const packet = createPacket(entry, [BLOCK, 1, 1], 2 * values.length);
     values.forEach((value, index) => setAddress(packet, HEADER_WORDS + 2 * index, value));

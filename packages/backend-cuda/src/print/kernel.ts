@@ -51,7 +51,10 @@ function effectPrinter(program: Program, parameters: Parameters): Dialect["effec
   function bound({ binding, member }: TextureRef, out: Writer): BoundTexture {
     const { shape } = program.textures[binding];
     const subscript = shape.listCapacity ? `[${member ? out.expr(member).text : 0}]` : "";
-    return { shape, handle: (role) => atom(parameters.get({ kind: "texture", index: binding, role }).name + subscript) };
+    return {
+      shape,
+      handle: (role) => atom(parameters.get({ kind: "texture", index: binding, role }).name + subscript),
+    };
   }
 
   return (stmt: Effect, out: Writer): void => {
@@ -67,7 +70,10 @@ function effectPrinter(program: Program, parameters: Parameters): Dialect["effec
       case "barrier":
         return out.line("__syncthreads();");
       case "shuffle":
-        return out.declare(stmt.results[0], call("__shfl_sync", "0xffffffff", out.expr(stmt.value), out.expr(stmt.lane)));
+        return out.declare(
+          stmt.results[0],
+          call("__shfl_sync", "0xffffffff", out.expr(stmt.value), out.expr(stmt.lane)),
+        );
       case "debugger":
         return;
       case "texelLoad":

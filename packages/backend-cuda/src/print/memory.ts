@@ -53,7 +53,8 @@ function asVector(type: string, word: Code): Code {
 export function printLoad(stmt: Of<"load">, base: string, out: Writer): void {
   const { results, memory } = stmt;
   const wide = isWide(stmt, results.length);
-  const guard = stmt.guard && (wide || results.length === 1 ? out.expr(stmt.guard) : out.reusable("inside", stmt.guard));
+  const guard =
+    stmt.guard && (wide || results.length === 1 ? out.expr(stmt.guard) : out.reusable("inside", stmt.guard));
   const guarded = (value: Code, zero: Code): Code => (guard ? conditional(guard, value, zero) : value);
   if (wide) {
     const type = vectorType(memory.type, results.length);
@@ -68,7 +69,9 @@ export function printStore(stmt: Of<"store">, base: string, out: Writer): void {
   const { values, memory, guard } = stmt;
   const print = (): void => {
     if (!isWide(stmt, values.length)) {
-      words(base, stmt, values.length, out).forEach((word, i) => out.line(`${word.text} = ${out.expr(values[i]).text};`));
+      words(base, stmt, values.length, out).forEach((word, i) =>
+        out.line(`${word.text} = ${out.expr(values[i]).text};`),
+      );
       return;
     }
     const type = vectorType(memory.type, values.length);
@@ -96,7 +99,9 @@ export function declareMemory(memory: Memory, names: Namer): string[] {
   if (memory.space !== "constant") return [];
   // An intrinsic cannot initialise a global, and NVRTC has no <math.h>.
   const spell = (value: number): string =>
-    Number.isFinite(value) ? literal(memory.type, value).text : `__builtin_${Number.isNaN(value) ? 'nanf("")' : "huge_valf()"}`;
+    Number.isFinite(value)
+      ? literal(memory.type, value).text
+      : `__builtin_${Number.isNaN(value) ? 'nanf("")' : "huge_valf()"}`;
   const values = memory.values.map((value) => (value === -Infinity ? "-" : "") + spell(value));
   const rows = Array.from({ length: Math.ceil(values.length / VALUES_PER_LINE) }, (_, row) =>
     values.slice(row * VALUES_PER_LINE, (row + 1) * VALUES_PER_LINE),

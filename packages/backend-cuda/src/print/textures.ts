@@ -87,16 +87,26 @@ __noinline__
 __device__ float4 tx_apart(Sample sample) { return sample(); }`;
 
 /** `mixedWidths` says that the kernel's samples differ in channel count. */
-export function printTexelSample(stmt: Of<"texelSample">, texture: BoundTexture, mixedWidths: boolean, out: Writer): void {
+export function printTexelSample(
+  stmt: Of<"texelSample">,
+  texture: BoundTexture,
+  mixedWidths: boolean,
+  out: Writer,
+): void {
   const { kind } = texture.shape;
   const padded = (codes: Code[], y: string): Code[] => (kind === "1d" ? [...codes, atom(y)] : codes);
   const args = [texture.handle("sampler"), ...padded(stmt.coords.map(out.expr), "0.5f")];
   if (stmt.layer) args.push(out.expr(stmt.layer));
   if (stmt.lod) args.push(out.expr(stmt.lod));
-  for (const gradient of stmt.gradients ?? []) args.push(call("make_float2", ...padded(gradient.map(out.expr), "0.0f")));
+  for (const gradient of stmt.gradients ?? [])
+    args.push(call("make_float2", ...padded(gradient.map(out.expr), "0.0f")));
   const variant = stmt.lod ? "Lod" : stmt.gradients ? "Grad" : "";
   let value = call(`tex${GEOMETRY[kind]}${variant}<float4>`, ...args);
-  if (mixedWidths && !variant) value = call(out.helper("tx_apart", () => SAMPLE_APART), `[=] { return ${value.text}; }`);
+  if (mixedWidths && !variant)
+    value = call(
+      out.helper("tx_apart", () => SAMPLE_APART),
+      `[=] { return ${value.text}; }`,
+    );
   unpack(stmt.results, "sample", "float4", value, out);
 }
 

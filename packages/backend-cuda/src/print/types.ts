@@ -25,7 +25,7 @@ const WORDS = new Set(
   nullptr operator or or_eq private protected public register reinterpret_cast requires restrict return short signed
   sizeof static static_assert static_cast struct switch template this thread_local throw true try typedef typeid
   typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq char8_t char16_t char32_t
-  assert offsetof va_arg va_copy va_end va_start linux unix main NULL NAN INFINITY
+  assert offsetof va_arg va_copy va_end va_start linux unix main alloca NULL NAN INFINITY NOMINMAX STD THROWBADALLOC
   threadIdx blockIdx blockDim gridDim warpSize min max
   acosf acoshf asinf asinhf atan2f atanf atanhf ceilf cosf coshf exp2f expf fabsf floorf fmaxf fminf fmodf log2f logf
   powf rintf rsqrtf sinf sinhf sqrtf tanf tanhf truncf`.split(/\s+/),

@@ -1,0 +1,137 @@
+import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { architectureFor, objectionTo } from "../dist/compile/architecture.js";
+import { openDiskCache } from "../dist/compile/disk-cache.js";
+import { nvrtcCandidates } from "../dist/compile/find-nvrtc.js";
+import { RESTRIDE_SOURCE } from "../dist/interop/restride.js";
+import { openCompiler } from "../dist/target.js";
+import { failureOf, has, temporaryFolder } from "./support/machine.js";
+
+const root = temporaryFolder();
+const hasNvrtc = has(
+  "nvrtc",
+  failureOf(() => openCompiler({ architecture: 90 })),
+);
+const text = (bytes, length) => Buffer.from(bytes.subarray(0, length)).toString("latin1");
+
+afterEach(() => vi.unstubAllEnvs());
+
+describe("the disk cache", () => {
+  const image = Uint8Array.from({ length: 5000 }, (_, i) => i * 7);
+
+  test("serves another process's entry, under its own key only", () => {
+    openDiskCache(join(root, "shared")).set("key", image);
+    const other = openDiskCache(join(root, "shared"));
+    expect(other.get("key")).toEqual(image);
+    expect(other.get("another key")).toBeUndefined();
+  });
+
+  test.each([
+    ["empty", () => Buffer.alloc(0)],
+    ["truncated", (bytes) => bytes.subarray(0, 3000)],
+    ["altered", (bytes) => bytes.fill(1, 100, 102)],
+  ])("misses an entry that is %s, and replaces it", (name, damage) => {
+    const folder = join(root, name);
+    const cache = openDiskCache(folder);
+    cache.set("key", image);
+    const path = join(folder, readdirSync(folder)[0]);
+    writeFileSync(path, damage(readFileSync(path)));
+    expect(cache.get("key")).toBeUndefined();
+    cache.set("key", image);
+    expect(cache.get("key")).toEqual(image);
+  });
+
+  test("does without a folder that it cannot write", () => {
+    writeFileSync(join(root, "file"), "");
+    const cache = openDiskCache(join(root, "file", "cache"));
+    cache.set("key", image);
+    expect(cache.get("key")).toBeUndefined();
+  });
+
+  test("stays within its capacity, dropping the least recently used and no one else's files", () => {
+    const folder = join(root, "bounded");
+    const cache = openDiskCache(folder, 50_000);
+    cache.set("favourite", image);
+    writeFileSync(join(folder, "notes.txt"), "");
+    for (let i = 0; i < 40; i++) {
+      for (const name of readdirSync(folder)) {
+        const earlier = statSync(join(folder, name)).mtimeMs / 1000 - 10;
+        utimesSync(join(folder, name), earlier, earlier);
+      }
+      expect(cache.get("favourite")).toEqual(image);
+      cache.set(`key ${i}`, image);
+    }
+    const sizes = readdirSync(folder).map((name) => statSync(join(folder, name)).size);
+    expect(sizes.reduce((a, b) => a + b)).toBeLessThanOrEqual(50_000);
+    expect([cache.get("key 0"), cache.get("key 39")]).toEqual([undefined, image]);
+    expect(readdirSync(folder)).toContain("notes.txt");
+  });
+});
+
+describe("choosing an NVRTC", () => {
+  const v12 = { version: 12040, architectures: [50, 60, 70, 75, 80, 86, 89, 90] };
+  const v13 = { version: 13000, architectures: [75, 80, 86, 89, 90, 100, 120] };
+
+  test("a card that is newer than NVRTC gets PTX", () => {
+    expect(architectureFor(v12, 86)).toBe("sm_86");
+    expect(architectureFor(v12, 120)).toBe("compute_90");
+    expect(objectionTo(v12, 120, 13000)).toBeUndefined();
+  });
+
+  test("one that is too new for the card or the driver is refused with the reason", () => {
+    expect(objectionTo(v13, 61, 13000)).toMatch(/NVRTC 13.0, too new to compile for this card \(sm_61\)/);
+    expect(objectionTo(v13, 90, 12080)).toMatch(/too new for the driver \(CUDA 12.8\)/);
+    expect(objectionTo(v12, 90, 12000)).toBeUndefined();
+  });
+
+  test.runIf(process.platform === "linux")("it is found in a toolkit, a conda prefix and a virtual environment", () => {
+    const paths = [
+      "toolkit/lib64/libnvrtc.so.12",
+      "conda/lib/libnvrtc.so.13",
+      "venv/lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
+      "python/lib/python3.13/dist-packages/nvidia/cu13/lib/libnvrtc.so.13",
+    ].map((path) => join(root, path));
+    for (const path of paths) {
+      mkdirSync(join(path, ".."), { recursive: true });
+      writeFileSync(path, "");
+    }
+    const [CUDA_HOME, CONDA_PREFIX, VIRTUAL_ENV, PATH] = ["toolkit", "conda", "venv", "python/bin"].map((name) =>
+      join(root, name),
+    );
+    expect(nvrtcCandidates({ CUDA_HOME, CONDA_PREFIX, VIRTUAL_ENV, PATH }).slice(0, 4)).toEqual(paths);
+    expect(nvrtcCandidates({ CUDA_HOME, TEXELATE_NVRTC: CONDA_PREFIX })).toEqual([paths[1]]);
+  });
+});
+
+describe.runIf(hasNvrtc)("NVRTC", () => {
+  const code = { source: RESTRIDE_SOURCE };
+
+  test("a wrong TEXELATE_NVRTC is named", () => {
+    vi.stubEnv("TEXELATE_NVRTC", join(root, "nowhere.so"));
+    expect(() => openCompiler({ architecture: 90 })).toThrow(/no usable NVRTC at TEXELATE_NVRTC.*nowhere\.so/);
+  });
+
+  test("gives a cubin, the same on and off the main thread", async () => {
+    const compiler = openCompiler({ architecture: 86, cache: false });
+    const cubin = compiler.compileSync(code);
+    expect(text(cubin, 4)).toBe("\x7fELF");
+    expect(await compiler.compile(code)).toEqual(cubin);
+  });
+
+  test("gives PTX for a card from the future", () => {
+    expect(text(openCompiler({ architecture: 990, cache: false }).compileSync(code), 1000)).toMatch(/\.target sm_\d+/);
+  });
+
+  test("caches each architecture apart, and rebuilds a damaged entry", () => {
+    vi.stubEnv("TEXELATE_CACHE", join(root, "cubins"));
+    const folder = join(root, "cubins", "cuda");
+    const compileAll = () =>
+      [80, 90].map((architecture) => Buffer.from(openCompiler({ architecture }).compileSync(code)));
+    const first = compileAll();
+    expect(first[0]).not.toEqual(first[1]);
+    expect(readdirSync(folder)).toHaveLength(2);
+    writeFileSync(join(folder, readdirSync(folder)[0]), "damaged");
+    expect(compileAll()).toEqual(first);
+  });
+});
