@@ -32,3 +32,5 @@ export { checkOpenOptions, createDevice } from "./runtime/device.js";
 export { admit, bufferOf, driverOf, overrideChoices, viewOf, wrapArray, wrapTexture } from "./runtime/interop.js";
 export { programOf, type ProgramOptions } from "./runtime/offline.js";
 export { checkChoice, checkInteger, checkOptions, checkSize, invalid, pastLimit } from "./runtime/validate.js";
+export { definitionOf } from "./definitions.js";
+export { hostParameters, parameterName } from "./runtime/signatures.js";
