@@ -55,7 +55,7 @@ export class Owned<Handle extends Releasable = Releasable> {
     free: Lease["free"],
     identity?: unknown,
   ) {
-    this.identity = identity ?? this;
+    this.identity = identity ?? handle;
     this.lease = lifetimes.begin(this, free);
   }
 

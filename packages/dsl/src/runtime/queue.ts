@@ -60,7 +60,8 @@ export class Queue {
     this.checkOpen();
     while (this.exceeds(ROOM)) {
       this.fenceIfDue();
-      await this.fence;
+      // On the CPU a fence can pass without a turn of the event loop, which timers and finalizers need.
+      await Promise.all([this.fence, new Promise((resolve) => setTimeout(resolve))]);
       this.checkOpen();
     }
   }

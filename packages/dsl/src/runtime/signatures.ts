@@ -43,7 +43,8 @@ function sameSampler(a: SamplerState, b: SamplerState): boolean {
   if (a === b) return true;
   if (a.filter !== b.filter || a.mipFilter !== b.mipFilter) return false;
   if (a.anisotropy !== b.anisotropy || a.precision !== b.precision) return false;
-  for (let i = 0; i < 4; i++) if (a.address[i] !== b.address[i] || a.border[i] !== b.border[i]) return false;
+  for (let i = 0; i < 3; i++) if (a.address[i] !== b.address[i]) return false;
+  for (let i = 0; i < 4; i++) if (a.border[i] !== b.border[i]) return false;
   return true;
 }
 
