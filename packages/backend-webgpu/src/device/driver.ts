@@ -1,0 +1,59 @@
+// The driver that the shared runtime talks to.
+import type { Driver, DriverLimits } from "@texelate/dsl/backend";
+import { wgslTarget, type GeneratedWgsl } from "../target.js";
+import { createLauncher } from "./launch.js";
+import { createPipeline, preparePipeline, type Pipeline } from "./pipelines.js";
+import type { Queue } from "./queue.js";
+import { createBuffer, createImage, type Buffer, type Image } from "./resources.js";
+import { timeOnDevice, timeOnHost } from "./timing.js";
+import { createTransfers, ROW_ALIGNMENT } from "./transfers.js";
+
+function driverLimits(limits: GPUSupportedLimits): DriverLimits {
+  const side = limits.maxTextureDimension2D;
+  const depth = limits.maxTextureDimension3D;
+  const groups = limits.maxComputeWorkgroupsPerDimension;
+  return {
+    textureSize: {
+      "1d": [side, 1, 1],
+      "2d": [side, side, 1],
+      "3d": [depth, depth, depth],
+      "2d-array": [side, side, limits.maxTextureArrayLayers],
+      cube: [side, side, 6],
+    },
+    bufferBytes: Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize),
+    sharedBytes: limits.maxComputeWorkgroupStorageSize,
+    workgroupThreads: limits.maxComputeInvocationsPerWorkgroup,
+    workgroupSize: [limits.maxComputeWorkgroupSizeX, limits.maxComputeWorkgroupSizeY, limits.maxComputeWorkgroupSizeZ],
+    groups: [groups, groups, groups],
+  };
+}
+
+/** `owned` says that the device is ours to destroy. */
+export function createDriver(queue: Queue, owned: boolean): Driver<Buffer, Image, Pipeline, GeneratedWgsl> {
+  const { gpu } = queue;
+  const { drainStaging, ...transfers } = createTransfers(queue);
+  const { vendor, architecture, device, description } = gpu.adapterInfo;
+  return {
+    backend: "webgpu",
+    description: [vendor, architecture, device, description].filter(Boolean).join(" ") || "WebGPU",
+    target: wgslTarget({ features: new Set(gpu.features), limits: gpu.limits }),
+    limits: driverLimits(gpu.limits),
+    rowAlignment: ROW_ALIGNMENT,
+    ...transfers,
+    createBuffer: (bytes) => createBuffer(queue, bytes),
+    clearBuffer: (target) => queue.copy([target], (encoder) => encoder.clearBuffer(target.buffer)),
+    createImage: (image) => createImage(queue, image),
+    createPipeline: (generated) => createPipeline(queue, generated),
+    preparePipeline: (generated) => preparePipeline(queue, generated),
+    launch: createLauncher(queue),
+    finish: queue.finish,
+    time: (work) =>
+      gpu.features.has("timestamp-query") ? timeOnDevice(queue, transfers.readBuffer, work) : timeOnHost(queue, work),
+    async dispose() {
+      await Promise.allSettled([queue.finish()]);
+      drainStaging();
+      queue.ring.destroy();
+      if (owned) gpu.destroy();
+    },
+  };
+}

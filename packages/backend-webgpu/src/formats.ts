@@ -1,0 +1,86 @@
+// How each format is stored on a WebGPU device, and what its texture unit can do with it.
+import {
+  formatInfo,
+  type Format,
+  type HardwareSampling,
+  type TextureCapabilities,
+  type TextureKind,
+  type TextureShape,
+} from "@texelate/dsl/backend";
+import type { DeviceProfile } from "./profile.js";
+
+export interface StoredFormat {
+  /** Never sRGB: storage textures cannot be, so sRGB is a view that only sampling uses. */
+  readonly format: GPUTextureFormat;
+  readonly channels: 1 | 2 | 4;
+  /** What shaders load and store. */
+  readonly scalar: "f32" | "i32" | "u32";
+  /** Normalised values are kept as unsigned integers, and the sampling library converts them. */
+  readonly asBits: boolean;
+  readonly filterable: boolean;
+  /** Texels along each side of a block: 4 for BC, otherwise 1. */
+  readonly blockSize: 1 | 4;
+  readonly blockBytes: number;
+}
+
+export function storedFormat(format: Format, { features }: DeviceProfile): StoredFormat {
+  const info = formatInfo(format);
+  const padded = info.channels === 3 ? 4 : info.channels;
+  if (info.blockBytes) {
+    return {
+      format: format.replace("-srgb", "") as GPUTextureFormat,
+      channels: padded,
+      scalar: "f32",
+      asBits: false,
+      filterable: true,
+      blockSize: 4,
+      blockBytes: info.blockBytes,
+    };
+  }
+  // Any texture may become a target, and narrow formats are writable only with this feature.
+  const channels = info.bits === 32 || features.has("texture-formats-tier1") ? padded : 4;
+  // WebGPU's own 16-bit normalised formats are optional and never filterable, so they would gain nothing.
+  const asBits = info.bits === 16 && info.encoding.endsWith("norm");
+  const encoding = asBits ? "uint" : info.encoding;
+  const scalar = encoding === "uint" ? "u32" : encoding === "sint" ? "i32" : "f32";
+  return {
+    format: `${"rgba".slice(0, channels)}${info.bits}${encoding}` as GPUTextureFormat,
+    channels,
+    scalar,
+    asBits,
+    filterable: scalar === "f32" && (info.bits < 32 || features.has("float32-filterable")),
+    blockSize: 1,
+    blockBytes: (channels * info.bits) / 8,
+  };
+}
+
+/** A list that would take more than a third of the device's texture bindings is copied to an atlas. */
+export function needsAtlas({ listCapacity = 1 }: TextureShape, { limits }: DeviceProfile): boolean {
+  return listCapacity > limits.maxSampledTexturesPerShaderStage / 3;
+}
+
+/** WebGPU allows anisotropy only where every filter is linear. */
+export function allowsAnisotropy({ kind, sampler }: TextureShape): boolean {
+  return kind !== "1d" && sampler.filter === "linear" && sampler.mipFilter === "linear";
+}
+
+function hasCompressed(kind: TextureKind, { features }: DeviceProfile): boolean {
+  return features.has(kind === "3d" ? "texture-compression-bc-sliced-3d" : "texture-compression-bc");
+}
+
+function sampling(shape: TextureShape, profile: DeviceProfile): HardwareSampling {
+  const filter = storedFormat(shape.format, profile).filterable && !needsAtlas(shape, profile);
+  return { filter, border: false, gradients: filter && (shape.sampler.anisotropy === 1 || allowsAnisotropy(shape)) };
+}
+
+export function textureCapabilities(profile: DeviceProfile): TextureCapabilities {
+  return {
+    storage(format, kind) {
+      const { channels, asBits, blockSize } = storedFormat(format, profile);
+      if (blockSize > 1 && !hasCompressed(kind, profile)) return undefined;
+      const access = asBits ? "bits" : "values";
+      return { channels, load: access, store: access };
+    },
+    sampling: (shape) => sampling(shape, profile),
+  };
+}

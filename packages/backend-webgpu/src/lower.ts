@@ -1,0 +1,28 @@
+// The passes between a checked program and WGSL.
+import {
+  defaultSchedule,
+  emulateShuffles,
+  optimize,
+  runPasses,
+  schedule,
+  simplify,
+  structureExits,
+  type Program,
+  type Schedule,
+} from "@texelate/dsl/backend";
+
+export function lower(checked: Program, wanted?: Schedule): { program: Program; schedule: Schedule } {
+  const optimized = runPasses(checked, [optimize]);
+  // The default depends on how much work is left in the body.
+  const chosen = wanted ?? defaultSchedule(optimized);
+  const program = runPasses(optimized, [
+    (input) => schedule(input, chosen),
+    // WebGPU's own subgroups are optional, vary in size, and need not follow local order.
+    emulateShuffles,
+    // Shares work between the texels of one thread.
+    simplify,
+    // Last, because WGSL has no labels and other passes may add breaks.
+    structureExits,
+  ]);
+  return { program, schedule: chosen };
+}

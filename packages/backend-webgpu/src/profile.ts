@@ -1,0 +1,27 @@
+// What code generation needs to know of a device, as plain data, so that it also works with none.
+
+export interface DeviceProfile {
+  /** WebGPU's names for the optional features that the device has. */
+  readonly features: { has(feature: string): boolean };
+  readonly limits: {
+    readonly maxSampledTexturesPerShaderStage: number;
+    readonly maxSamplersPerShaderStage: number;
+    readonly maxStorageBuffersPerShaderStage: number;
+    readonly maxStorageTexturesPerShaderStage: number;
+    readonly maxUniformBufferBindingSize: number;
+    readonly maxComputeWorkgroupStorageSize: number;
+  };
+}
+
+/** What every WebGPU device has. */
+export const BASELINE: DeviceProfile = {
+  features: new Set(),
+  limits: {
+    maxSampledTexturesPerShaderStage: 16,
+    maxSamplersPerShaderStage: 16,
+    maxStorageBuffersPerShaderStage: 8,
+    maxStorageTexturesPerShaderStage: 4,
+    maxUniformBufferBindingSize: 65536,
+    maxComputeWorkgroupStorageSize: 16384,
+  },
+};

@@ -1,0 +1,27 @@
+// WGSL generation. Nothing here needs a device.
+import { usageOf, type Generated, type Listing, type Target } from "@texelate/dsl/backend";
+import { textureCapabilities } from "./formats.js";
+import { checkLimits, layoutOf, type Layout } from "./layout.js";
+import { lower } from "./lower.js";
+import { BASELINE, type DeviceProfile } from "./profile.js";
+import { printWgsl } from "./wgsl/module.js";
+
+export type { DeviceProfile };
+
+export interface GeneratedWgsl extends Generated, Listing {
+  readonly layout: Layout;
+}
+
+/** Generates for a `GPUDevice` or `GPUAdapter`, or by default for a device with no optional features. */
+export function wgslTarget(device: DeviceProfile = BASELINE): Target<GeneratedWgsl> {
+  return {
+    textures: textureCapabilities(device),
+    generate(checked, wanted) {
+      const { program, schedule } = lower(checked, wanted);
+      const usage = usageOf(program);
+      const layout = layoutOf(program, usage, device);
+      checkLimits(program, usage, layout, device);
+      return { program, schedule, layout, language: "wgsl", ...printWgsl(program, layout) };
+    },
+  };
+}

@@ -1,0 +1,72 @@
+// The package's public types.
+import type { Device, Element, Format, HostArray, Sampler, TexelCall, TexelOf, Texture } from "@texelate/dsl";
+
+/** A platform class where the project's types declare it, so that ours need neither the DOM's nor WebGPU's. */
+type Platform<Name extends string> = Name extends unknown
+  ? typeof globalThis extends Record<Name, { prototype: infer Instance }>
+    ? Instance
+    : object
+  : never;
+
+export type Canvas = Platform<"HTMLCanvasElement" | "OffscreenCanvas">;
+export type ExternalImage =
+  Canvas | Platform<"ImageBitmap" | "ImageData" | "HTMLImageElement" | "HTMLVideoElement" | "VideoFrame">;
+
+export interface WebGpuOptions {
+  /** The application's own device. Its features and limits are the ones used, and it is never destroyed. */
+  device?: Platform<"GPUDevice">;
+}
+
+export interface WrapTextureOptions<F extends Format> {
+  /** By default the texture's own. An RGB format hides alpha. */
+  format?: F;
+  /** By default a 2D texture with several layers is an array. */
+  kind?: "1d" | "2d" | "3d" | "2d-array" | "cube";
+  sampler?: Sampler;
+}
+
+export interface CopyImageOptions {
+  flipY?: boolean;
+  /** Multiply colours by alpha. */
+  premultipliedAlpha?: boolean;
+}
+
+export interface TextureFromOptions<F extends Format> extends CopyImageOptions {
+  /** An 8-bit unorm or a float format. The default is `rgba8unorm`. */
+  format?: F;
+  /** Levels past the first are generated. */
+  levels?: number | "full";
+  sampler?: Sampler;
+}
+
+export interface CanvasOptions {
+  /** The default is `rgba8unorm`. With an sRGB format the kernel returns linear light. */
+  format?: `${"rgb" | "rgba"}${"8unorm" | "8unorm-srgb" | "16float"}`;
+  /** The default is "opaque". */
+  alphaMode?: "opaque" | "premultiplied";
+}
+
+/** Work on a wrapped or exposed resource is submitted at the call, so it is in order with the application's own. */
+export interface WebGpuDevice extends Device {
+  readonly gpuDevice: Platform<"GPUDevice">;
+  /** An array over the application's buffer, with no copy. It is never destroyed. */
+  wrapBuffer<T>(buffer: Platform<"GPUBuffer">, element: Element<T>, options?: { length?: number }): HostArray<T>;
+  /** A texture over the application's, with no copy. It is never destroyed. */
+  wrapTexture<F extends Format = Format>(
+    texture: Platform<"GPUTexture">,
+    options?: WrapTextureOptions<F>,
+  ): Texture<TexelOf<F>>;
+  /** Valid for as long as the array is kept and not disposed. */
+  gpuBuffer(array: HostArray<unknown>): Platform<"GPUBuffer">;
+  /** With all its levels. Valid for as long as the texture is kept and not disposed. */
+  gpuTexture(texture: Texture): Platform<"GPUTexture">;
+  /** A 2D texture with a copy of the image's present pixels. */
+  textureFrom<F extends Format = "rgba8unorm">(
+    image: ExternalImage,
+    options?: TextureFromOptions<F>,
+  ): Texture<TexelOf<F>>;
+  /** Replaces the first level of a 2D texture of the image's size, as for each frame of a video. */
+  copyImage(target: Texture, image: ExternalImage, options?: CopyImageOptions): void;
+  /** Renders straight into the canvas, at its present size. */
+  renderToCanvas(canvas: Canvas, call: TexelCall, options?: CanvasOptions): void;
+}

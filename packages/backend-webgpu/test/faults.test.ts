@@ -1,0 +1,107 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { f32, kernel, texelKernel } from "@texelate/dsl";
+import type { DeviceArray, Surface2D, Texel, Thread } from "@texelate/dsl";
+import { driverOf } from "@texelate/dsl/backend";
+import { expect, test, vi } from "vitest";
+import { gpuTest, openBaseline } from "./support.js";
+
+const increment = kernel((thread: Thread, values: DeviceArray<f32>) => {
+  values[thread.id.x] += 1;
+});
+const one = texelKernel((_at: Texel) => 1.0);
+
+async function runNode(program: string, env = {}) {
+  const source = `import { webgpu } from "@texelate/backend-webgpu"; import { f32 } from "@texelate/dsl"; ${program}`;
+  const options = { env: { ...process.env, ...env }, timeout: 60_000 };
+  return (await promisify(execFile)(process.execPath, ["--input-type=module", "-e", source], options)).stdout.trim();
+}
+
+gpuTest("a failed allocation is reported, and other work is kept", async () => {
+  const { device } = await openBaseline();
+  const values = device.array(f32, 1);
+  device.run(1, increment(values));
+  // 256 GiB, and within the limits on each side.
+  const huge = device.texture({ size: [8192, 8192], layers: 256, format: "rgba32float" });
+  huge.write(new Float32Array(4), { layer: 0, size: [1, 1] });
+  const doomed = huge.read({ layer: 0, size: [1, 1] });
+  device.run(1, increment(values));
+  await expect(doomed).rejects.toMatchObject({
+    code: "out-of-memory",
+    message: expect.stringMatching(/8192×8192×256/),
+  });
+  expect(() => huge.write(new Float32Array(4), { layer: 0, size: [1, 1] })).toThrow(/no memory/);
+  huge.dispose();
+  expect([...(await values.read())]).toEqual([2]);
+});
+
+gpuTest("a lost device rejects pending and later work", async () => {
+  const { gpu, device } = await openBaseline();
+  const values = device.array(f32, 1);
+  const target = device.texture({ size: [4, 4], format: "r32float" });
+  device.render(target, one());
+  const pending = [values.read(), target.read(), device.finish(), device.time(() => device.run(1, increment(values)))];
+  gpu.destroy();
+  for (const outcome of await Promise.allSettled(pending))
+    expect(outcome).toMatchObject({ reason: { code: "device-lost" } });
+  expect(() => device.run(1, increment(values))).toThrow(/was lost/);
+  expect(() => device.texture({ size: [5, 5], format: "r32float" })).toThrow(/was lost/);
+  await expect(device.finish()).rejects.toThrow(/was lost/);
+});
+
+gpuTest.each(["run", "prepare"])("WGSL that is rejected in %s names the kernel's line", async (entry) => {
+  const { device } = await openBaseline();
+  const { target } = driverOf(device);
+  const generate = target.generate;
+  vi.spyOn(target, "generate").mockImplementation((...args) => {
+    const generated = generate(...args);
+    return { ...generated, source: generated.source.replace("+ 1.0f", "+ nothing") };
+  });
+  const call = increment(device.array(f32, 1));
+  if (entry === "run") device.run(1, call);
+  await expect(entry === "run" ? device.finish() : device.prepare(call)).rejects.toMatchObject({
+    code: "internal",
+    message: expect.stringMatching(/bug in Texelate[^]*values\[thread.id.x\] \+= 1[^]*\n> +\d+ \|.*nothing/),
+  });
+  await device.finish();
+});
+
+gpuTest("more resources than can be bound are refused with a remedy", async () => {
+  const { device } = await openBaseline();
+  type Surface = Surface2D<f32>;
+  const five = kernel((thread: Thread, a: Surface, b: Surface, c: Surface, d: Surface, e: Surface) => {
+    a.store(thread.id.xy, 1);
+    b.store(thread.id.xy, 1);
+    c.store(thread.id.xy, 1);
+    d.store(thread.id.xy, 1);
+    e.store(thread.id.xy, 1);
+  });
+  const surface = () => device.texture({ size: [1, 1], format: "r32float" });
+  const call = five(surface(), surface(), surface(), surface(), surface());
+  expect(() => device.run(1, call)).toThrow(
+    /needs 5 textures to write, and this WebGPU device allows 4.*array texture/,
+  );
+  await device.finish();
+});
+
+gpuTest.each([
+  ["an idle device", ""],
+  ["work in flight", "array.write(new Float32Array(1 << 20)); array.read();"],
+  ["a disposed device", "await device.dispose();"],
+])("Node.js exits cleanly with %s", async (_, rest) => {
+  const open = "const device = await webgpu.open(); const array = device.array(f32, 1 << 20); await array.read();";
+  expect(await runNode(`${open} ${rest} console.log("done");`)).toBe("done");
+});
+
+gpuTest("process.exit with a read in flight is clean", async () => {
+  expect(await runNode(`(await webgpu.open()).array(f32, 1 << 22).read(); console.log("done"); process.exit(0);`)).toBe(
+    "done",
+  );
+});
+
+test.runIf(process.platform === "linux")("with no driver, probe gives the remedy", async () => {
+  const noDriver = { VK_ICD_FILENAMES: "/dev/null", VK_DRIVER_FILES: "/dev/null" };
+  expect(await runNode("console.log((await webgpu.probe()).reason);", noDriver)).toMatch(
+    /no adapter.*Install|npm install webgpu/,
+  );
+});
