@@ -1,0 +1,64 @@
+// Decides where a launch runs: small ones on the calling thread, the rest on the pool.
+import { functionsOf, visitStmts, type Body, type Func, type Program } from "@texelate/dsl/backend";
+import type { CpuLaunch, Executable } from "./engine.js";
+import type { Pool } from "./pool/pool.js";
+import type { Queue } from "./queue.js";
+import { BOX_WORDS, cutTiles } from "./tiles.js";
+
+/** Below this, waking the workers costs more than they save. */
+const SMALL_JOB_MS = 0.2;
+/** A job that was expected to be small moves to the pool after this long. */
+const PATIENCE_MS = 4;
+const STATEMENT_MS = 1e-6;
+const INVOCATIONS_PER_TILE = 4096;
+/** A loop may run for any time, so such a kernel gets tiles that are short even if each invocation is long. */
+const INVOCATIONS_PER_LOOPING_TILE = 64;
+const LANES = 4;
+
+export interface Kernel {
+  readonly program: Program;
+  readonly executable: Executable;
+  readonly loops: boolean;
+  /** For one invocation: a guess from the size of the code at first, then what the last launch took. */
+  milliseconds: number;
+}
+
+export function createKernel(program: Program, executable: Executable): Kernel {
+  const sizes = new Map<Func, number>();
+  const sizeOf = (body: Body): number => {
+    let size = 0;
+    visitStmts(body, (stmt) => {
+      size += stmt.kind === "loop" ? Infinity : stmt.kind === "call" ? sizes.get(stmt.callee)! : 1;
+    });
+    return size;
+  };
+  for (const func of functionsOf(program)) sizes.set(func, sizeOf(func.body));
+  const size = sizeOf(program.body);
+  return { program, executable, loops: size === Infinity, milliseconds: size * STATEMENT_MS };
+}
+
+export async function dispatch(kernel: Kernel, launch: CpuLaunch, queue: Queue, pool?: Pool): Promise<void> {
+  const { workgroup } = kernel.program;
+  const extent = workgroup ? launch.groups : launch.count;
+  const invocations = [...extent, ...(workgroup ?? [])].reduce((product, length) => product * length);
+  if (invocations === 0) return;
+  const helpers = kernel.milliseconds * invocations > SMALL_JOB_MS ? pool : undefined;
+  const wanted = invocations / (kernel.loops ? INVOCATIONS_PER_LOOPING_TILE : INVOCATIONS_PER_TILE);
+  const boxes = cutTiles(extent, workgroup ? 1 : LANES, helpers?.threads ?? 1, wanted);
+  const job = kernel.executable.bind(launch);
+
+  const start = performance.now();
+  let at = 0;
+  if (!helpers) {
+    const run = job.runHere();
+    while (at < boxes.length && !(pool && performance.now() - start > PATIENCE_MS)) {
+      run(boxes[at], boxes[at + 1], boxes[at + 2], boxes[at + 3], boxes[at + 4], boxes[at + 5]);
+      at += BOX_WORDS;
+      const turn = pool ? undefined : queue.pause();
+      if (turn) await turn;
+    }
+  }
+  let busy = performance.now() - start;
+  if (at < boxes.length) busy += await pool!.run(kernel.executable, job.args, boxes.slice(at));
+  kernel.milliseconds = busy / invocations;
+}

@@ -1,0 +1,88 @@
+// The CPU driver: a queue, an engine and, with more than one thread, a pool.
+import type { Driver, DriverLimits, Generated, Releasable } from "@texelate/dsl/backend";
+import { createKernel, dispatch, type Kernel } from "./dispatch.js";
+import type { CpuLaunch, Engine, Executable, Image, Resource } from "./engine.js";
+import { createPool, type Pool } from "./pool/pool.js";
+import type { Queue } from "./queue.js";
+import { createTransfers } from "./resources.js";
+
+const LARGEST_I32 = 2 ** 31 - 1;
+
+const LIMITS: DriverLimits = {
+  textureSize: {
+    "1d": [65536, 1, 1],
+    "2d": [65536, 65536, 1],
+    "3d": [16384, 16384, 16384],
+    "2d-array": [65536, 65536, 2048],
+    cube: [16384, 16384, 6],
+  },
+  // Kernels compute byte offsets in 32 bits.
+  bufferBytes: 2 ** 32 - 4,
+  sharedBytes: 65536,
+  workgroupThreads: 1024,
+  workgroupSize: [1024, 1024, 64],
+  groups: [LARGEST_I32, LARGEST_I32, LARGEST_I32],
+};
+
+interface Pipeline extends Releasable {
+  readonly kernel: Kernel;
+}
+
+/** Stops the workers of a device that was dropped without `dispose`. Queued work keeps its queue alive. */
+const abandoned = new FinalizationRegistry<Pool>((pool) => void pool.close());
+
+export function createDriver<G extends Generated>(
+  engine: Engine<G>,
+  queue: Queue,
+  threads: number,
+): Driver<Resource, Image, Pipeline, G> {
+  const pool = threads > 1 ? createPool(threads) : undefined;
+  if (pool) abandoned.register(queue, pool);
+
+  function pipelineOf({ program }: G, executable: Executable): Pipeline {
+    const free = (): void => {
+      pool?.forget(executable);
+      executable.free?.();
+    };
+    return { kernel: createKernel(program, executable), release: () => void queue.push(free) };
+  }
+
+  function launch({ kernel }: Pipeline, { uniforms, buffers, textures, count, groups }: CpuLaunch): void {
+    const kept: CpuLaunch = {
+      uniforms: uniforms.slice(),
+      buffers: [...buffers],
+      textures: [...textures],
+      count: [...count],
+      groups: [...groups],
+    };
+    kernel.executable.reserve?.(kept);
+    const position = queue.push(() => dispatch(kernel, kept, queue, pool));
+    for (const buffer of buffers) buffer.lastUse = position;
+    for (const views of textures) for (const { image } of views) image.lastUse = position;
+  }
+
+  async function time(enqueue: () => void): Promise<number> {
+    let start = 0;
+    queue.push(() => void (start = performance.now()));
+    enqueue();
+    return queue.request(() => performance.now() - start);
+  }
+
+  return {
+    ...createTransfers(engine.heap, queue),
+    backend: "cpu",
+    description: `${engine.description}, ${threads} ${threads === 1 ? "thread" : "threads"}`,
+    target: engine.target,
+    limits: LIMITS,
+    rowAlignment: 4,
+    createPipeline: (generated) => pipelineOf(generated, engine.compile(generated)),
+    preparePipeline: async (generated) => pipelineOf(generated, await engine.prepare(generated)),
+    launch,
+    time,
+    finish: () => queue.request(() => {}),
+    async dispose() {
+      await new Promise<unknown>((resolve) => queue.push(() => resolve(undefined), resolve));
+      await pool?.close();
+    },
+  };
+}

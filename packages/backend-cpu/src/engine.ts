@@ -1,0 +1,44 @@
+// What the driver needs from a way of running kernels.
+import type { Generated, Launch, Releasable, Target } from "@texelate/dsl/backend";
+import type { Block, Heap } from "./memory/heap.js";
+import type { ImageLayout } from "./memory/images.js";
+
+export interface Resource extends Releasable {
+  readonly block: Block;
+  /** The queue position of the last work that touches it. */
+  lastUse: number;
+}
+
+export interface Image extends Resource {
+  readonly layout: ImageLayout;
+}
+
+export type CpuLaunch = Launch<Resource, Image>;
+
+/** Runs a box of ids, or of workgroups if the kernel has them. Each axis goes from its first number up to its second. */
+export type RunBox = (x0: number, x1: number, y0: number, y1: number, z0: number, z1: number) => void;
+
+/** A launch, ready to run on this thread or on workers. */
+export interface Job {
+  runHere(): RunBox;
+  /** For the worker's half of the engine, in `pool/worker-source.ts`. */
+  readonly args: unknown;
+}
+
+export interface Executable {
+  /** What a worker is sent, once. */
+  readonly code: string | { readonly module: WebAssembly.Module; readonly memory: WebAssembly.Memory };
+  /** Called as a launch is queued, so that lack of memory is reported at once. */
+  reserve?(launch: CpuLaunch): void;
+  /** Called when the launch's turn comes. The job is good until the next call. */
+  bind(launch: CpuLaunch): Job;
+  free?(): void;
+}
+
+export interface Engine<G extends Generated = Generated> {
+  readonly description: string;
+  readonly target: Target<G>;
+  readonly heap: Heap;
+  compile(generated: G): Executable;
+  prepare(generated: G): Promise<Executable>;
+}

@@ -1,0 +1,55 @@
+// The JavaScript engine: the reference, which debuggers can step through.
+import type { TexelateError } from "@texelate/dsl";
+import { listing, rejectionError, type ImageView } from "@texelate/dsl/backend";
+import type { Engine, Executable, Image, RunBox } from "../engine.js";
+import type { Heap } from "../memory/heap.js";
+import { createChecks, type Checks } from "./checks.js";
+import { sourceMapComment } from "./source-map.js";
+import { jsTarget, type GeneratedJs } from "./target.js";
+
+interface Arguments {
+  readonly uniforms: Uint32Array;
+  readonly buffers: readonly Uint8Array[];
+  /** By binding, member and level. */
+  readonly textures: readonly (readonly (readonly DataView[])[])[];
+}
+
+type Start = (args: Arguments, checks?: Checks) => RunBox;
+
+let scripts = 0;
+
+function levelsOf({ image, baseLevel, levels }: ImageView<Image>): DataView[] {
+  const { buffer, byteOffset } = image.block.bytes();
+  return image.layout.levels
+    .slice(baseLevel, baseLevel + levels)
+    .map(({ offset, bytes }) => new DataView(buffer, byteOffset + offset, bytes));
+}
+
+function evaluate({ source, lines, program }: GeneratedJs): Start {
+  const url = `texelate://kernels/${++scripts}/${program.name.replace(/\W/g, "_")}.js`;
+  try {
+    // oxlint-disable-next-line no-eval -- unlike `new Function`, it adds no lines that would shift the source map
+    return (0, eval)(`${source}\n//# sourceURL=${url}\n${sourceMapComment(lines)}`) as Start;
+  } catch (error) {
+    throw rejectionError(listing(...lines), program.span, { compiler: "JavaScript", message: String(error) });
+  }
+}
+
+export function createJsEngine(heap: Heap, report: (finding: TexelateError) => void): Engine<GeneratedJs> {
+  function compile(generated: GeneratedJs): Executable {
+    const start = evaluate(generated);
+    const { source, sites, program } = generated;
+    return {
+      code: source,
+      bind({ uniforms, buffers, textures }) {
+        const args: Arguments = {
+          uniforms,
+          buffers: buffers.map(({ block }) => block.bytes()),
+          textures: textures.map((views) => views.map(levelsOf)),
+        };
+        return { args, runHere: () => start(args, program.checked ? createChecks(sites, report) : undefined) };
+      },
+    };
+  }
+  return { description: "JavaScript", target: jsTarget, heap, compile, prepare: async (generated) => compile(generated) };
+}

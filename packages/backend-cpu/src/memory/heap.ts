@@ -1,0 +1,32 @@
+// Where the bytes of arrays and textures live.
+import { TexelateError } from "@texelate/dsl";
+
+export interface Block {
+  /** In the linear heap, where kernels find it. */
+  readonly address: number;
+  /** Ask again after any allocation, which may detach the view. */
+  bytes(): Uint8Array;
+  free(): void;
+}
+
+export interface Heap {
+  /** Zero-filled. */
+  allocate(bytes: number): Block;
+}
+
+export function roundUp(value: number, step: number): number {
+  return Math.ceil(value / step) * step;
+}
+
+/** An ArrayBuffer for each block: only the machine limits the total, but workers cannot see them. */
+export const separateBuffers: Heap = {
+  allocate(size) {
+    try {
+      let bytes = new Uint8Array(size);
+      return { address: 0, bytes: () => bytes, free: () => void (bytes = new Uint8Array(0)) };
+    } catch (cause) {
+      const message = `The CPU device cannot allocate ${size} bytes. Dispose of arrays and textures that are no longer needed.`;
+      throw new TexelateError("out-of-memory", message, { cause });
+    }
+  },
+};

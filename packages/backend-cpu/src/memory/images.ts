@@ -1,0 +1,65 @@
+// How a texture lies in a block: level after level, each with tight rows.
+import {
+  formatInfo,
+  type ImageDescription,
+  type ImageRegion,
+  type TextureCapabilities,
+  type Triple,
+} from "@texelate/dsl/backend";
+import { roundUp } from "./heap.js";
+
+/** No texture unit: the sampling library does everything, and BC formats are decoded on upload. */
+export const RAW_TEXTURES: TextureCapabilities = {
+  storage(format) {
+    const { channels, blockBytes } = formatInfo(format);
+    return blockBytes ? undefined : { channels: channels === 3 ? 4 : channels, load: "raw", store: "raw" };
+  },
+  sampling: () => ({ filter: false, border: false, gradients: false }),
+};
+
+export interface Level {
+  readonly offset: number;
+  readonly bytes: number;
+  readonly size: Triple;
+}
+
+export interface ImageLayout {
+  readonly texelBytes: number;
+  readonly levels: readonly Level[];
+  readonly bytes: number;
+}
+
+export function layOutImage({ kind, format, size: [width, height, slices], levels }: ImageDescription): ImageLayout {
+  const texelBytes = (RAW_TEXTURES.storage(format, kind)!.channels * formatInfo(format).bits) / 8;
+  const laidOut: Level[] = [];
+  let offset = 0;
+  for (let level = 0; level < levels; level++) {
+    const shrink = (extent: number): number => Math.max(1, extent >> level);
+    const size: Triple = [shrink(width), shrink(height), kind === "3d" ? shrink(slices) : slices];
+    const bytes = size[0] * size[1] * size[2] * texelBytes;
+    laidOut.push({ offset, bytes, size });
+    offset += roundUp(bytes, 16);
+  }
+  return { texelBytes, levels: laidOut, bytes: offset };
+}
+
+export function regionBytes({ texelBytes }: ImageLayout, { size }: ImageRegion): number {
+  return size[0] * size[1] * size[2] * texelBytes;
+}
+
+/** Calls `copy` for each run of bytes that is unbroken both in the image and in rows that lie `rowBytes` apart. */
+export function forEachRun(
+  { texelBytes, levels }: ImageLayout,
+  { level, origin, size }: ImageRegion,
+  rowBytes: number,
+  copy: (inImage: number, inRows: number, bytes: number) => void,
+): void {
+  const [width, height] = levels[level].size;
+  const rowsInRun = size[0] === width && rowBytes === width * texelBytes ? size[1] : 1;
+  for (let z = 0; z < size[2]; z++) {
+    for (let y = 0; y < size[1]; y += rowsInRun) {
+      const texel = ((origin[2] + z) * height + origin[1] + y) * width + origin[0];
+      copy(levels[level].offset + texel * texelBytes, (z * size[1] + y) * rowBytes, size[0] * rowsInRun * texelBytes);
+    }
+  }
+}

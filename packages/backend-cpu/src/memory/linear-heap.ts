@@ -1,0 +1,102 @@
+// A best-fit allocator over one WebAssembly memory, which kernels and workers share.
+import { TexelateError } from "@texelate/dsl";
+import { roundUp, type Block, type Heap } from "./heap.js";
+
+/** False on a page that is not cross-origin isolated. */
+export const CAN_SHARE_MEMORY = typeof SharedArrayBuffer === "function";
+export const MAX_PAGES = 1 << 16;
+const PAGE_BYTES = 1 << 16;
+/** Growing interrupts every worker, so it happens in large steps. Untouched pages cost nothing. */
+const GROWTH_PAGES = 256;
+/** A cache line, so that threads that write different blocks never contend. */
+const ALIGNMENT = 64;
+/**
+ * Never handed out, at either end of the memory. Idle lanes read zeros from address 0,
+ * and a vector load may reach a few words past a block, whose lanes are then discarded.
+ */
+const MARGIN = 256;
+
+interface Gap {
+  start: number;
+  end: number;
+}
+
+export interface LinearHeap extends Heap {
+  readonly memory: WebAssembly.Memory;
+}
+
+function outOfMemory(problem: string, cause?: unknown): TexelateError {
+  const wayOut = `Dispose of arrays and textures that are no longer needed, or use cpu.open({ engine: "js" }), which has no such limit.`;
+  return new TexelateError("out-of-memory", `${problem} ${wayOut}`, { cause });
+}
+
+function reserveMemory(): WebAssembly.Memory {
+  try {
+    return new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: CAN_SHARE_MEMORY });
+  } catch (cause) {
+    throw outOfMemory("The CPU device cannot reserve WebAssembly's 4 GiB of address space.", cause);
+  }
+}
+
+export function createLinearHeap(): LinearHeap {
+  const memory = reserveMemory();
+  /** Freed ranges below `top`, in order, none touching another. */
+  const gaps: Gap[] = [];
+  let top = MARGIN;
+  /** Memory from here on has never been handed out, so it is still zero. */
+  let untouched = MARGIN;
+  let used = 0;
+
+  function takeGap(size: number): number | undefined {
+    let best: Gap | undefined;
+    for (const gap of gaps) {
+      const room = gap.end - gap.start;
+      if (room >= size && (!best || room < best.end - best.start)) best = gap;
+    }
+    if (!best) return undefined;
+    best.start += size;
+    if (best.start === best.end) gaps.splice(gaps.indexOf(best), 1);
+    return best.start - size;
+  }
+
+  function takeTop(size: number): number {
+    const pages = memory.buffer.byteLength / PAGE_BYTES;
+    const needed = Math.ceil((top + size + MARGIN) / PAGE_BYTES);
+    if (needed > pages) {
+      try {
+        memory.grow(Math.max(needed, Math.min(pages + GROWTH_PAGES, MAX_PAGES)) - pages);
+      } catch (cause) {
+        const problem = `The CPU device has no room for ${size} more bytes: ${used} are in use, and WebAssembly addresses at most 4 GiB.`;
+        throw outOfMemory(problem, cause);
+      }
+    }
+    top += size;
+    return top - size;
+  }
+
+  function giveBack(freed: Gap): void {
+    let at = gaps.findLastIndex((gap) => gap.start < freed.start) + 1;
+    if (gaps[at]?.start === freed.end) freed.end = gaps.splice(at, 1)[0].end;
+    if (gaps[at - 1]?.end === freed.start) freed.start = gaps.splice(--at, 1)[0].start;
+    if (freed.end === top) top = freed.start;
+    else gaps.splice(at, 0, freed);
+  }
+
+  function allocate(length: number): Block {
+    const size = roundUp(length, ALIGNMENT);
+    const address = takeGap(size) ?? takeTop(size);
+    new Uint8Array(memory.buffer, address, size).fill(0, 0, untouched - address);
+    untouched = Math.max(untouched, address + size);
+    used += size;
+    return {
+      address,
+      bytes: () => new Uint8Array(memory.buffer, address, length),
+      free() {
+        used -= size;
+        giveBack({ start: address, end: address + size });
+      },
+    };
+  }
+
+  return { memory, allocate };
+}

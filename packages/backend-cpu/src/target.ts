@@ -1,0 +1,2 @@
+// The CPU back end's code generators, which need no device.
+export { jsTarget } from "./js/target.js";
