@@ -55,7 +55,6 @@ export function createDriver<G extends Generated>(
       count: [...count],
       groups: [...groups],
     };
-    kernel.executable.reserve?.(kept);
     const position = queue.push(() => dispatch(kernel, kept, queue, pool));
     for (const buffer of buffers) buffer.lastUse = position;
     for (const views of textures) for (const { image } of views) image.lastUse = position;

@@ -28,8 +28,6 @@ export interface Job {
 export interface Executable {
   /** What a worker is sent, once. */
   readonly code: string | { readonly module: WebAssembly.Module; readonly memory: WebAssembly.Memory };
-  /** Called as a launch is queued, so that lack of memory is reported at once. */
-  reserve?(launch: CpuLaunch): void;
   /** Called when the launch's turn comes. The job is good until the next call. */
   bind(launch: CpuLaunch): Job;
   free?(): void;

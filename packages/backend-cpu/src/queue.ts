@@ -57,7 +57,6 @@ export function createQueue(): Queue {
   }
 
   async function drain(): Promise<void> {
-    sliceStart = performance.now();
     while (waiting.length > 0) {
       const batch = waiting;
       waiting = [];

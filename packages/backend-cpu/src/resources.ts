@@ -54,6 +54,10 @@ export function createTransfers(heap: Heap, queue: Queue): Transfers {
     return result;
   }
 
+  function clear(resource: Resource): void {
+    whenIdle(resource, () => void resource.block.bytes().fill(0));
+  }
+
   function createBuffer(bytes: number): Resource {
     const block = heap.allocate(bytes);
     const resource: Resource = { block, lastUse: 0, release: () => whenIdle(resource, block.free) };
@@ -66,11 +70,13 @@ export function createTransfers(heap: Heap, queue: Queue): Transfers {
     readBuffer: (buffer, offset, length) =>
       read(buffer, length, (into) => into.set(buffer.block.bytes().subarray(offset, offset + length))),
     copyBuffer: (from, to, bytes) => enqueue([from, to], () => to.block.bytes().set(from.block.bytes().subarray(0, bytes))),
+    clearBuffer: clear,
 
     createImage(description) {
       const layout = layOutImage(description);
       return Object.assign(createBuffer(layout.bytes), { layout });
     },
+    clearImage: clear,
     writeImage: (image, region, data) => write(image, data, (rows) => copyIn(image, region, rows, tightRow(image, region))),
     readImage: (image, region) =>
       read(image, regionBytes(image.layout, region), (rows) => copyOut(image, region, rows, tightRow(image, region))),

@@ -1,0 +1,91 @@
+// The WebAssembly SIMD engine.
+import { listing, rejectionError } from "@texelate/dsl/backend";
+import type { CpuLaunch, Engine, Executable, RunBox } from "../engine.js";
+import { roundUp, type Block } from "../memory/heap.js";
+import { CAN_SHARE_MEMORY, MAX_PAGES, type LinearHeap } from "../memory/linear-heap.js";
+import type { Queue } from "../queue.js";
+import { encodeModule } from "../wasm/encode.js";
+import type { TableLayout } from "./layout.js";
+import { simdTarget, type GeneratedWasm } from "./target.js";
+
+type Run = (table: number, scratch: number, ...box: Parameters<RunBox>) => void;
+
+/** Prefetchers fetch cache lines in pairs, so threads' scratch memories lie at least this far apart. */
+const SEPARATION = 128;
+
+function fillTable(words: Uint32Array, layout: TableLayout, { uniforms, buffers, textures }: CpuLaunch): void {
+  words.fill(0).set(uniforms.subarray(0, layout.buffers));
+  buffers.forEach(({ block }, binding) => (words[layout.buffers + binding] = block.address));
+  textures.forEach((views, binding) => {
+    const { start, levels: slots } = layout.textures[binding];
+    views.forEach(({ image, baseLevel, levels }, member) => {
+      for (let level = 0; level < Math.min(levels, slots); level++) {
+        words[start + member * slots + level] = image.block.address + image.layout.levels[baseLevel + level].offset;
+      }
+    });
+  });
+}
+
+const encode = ({ module }: GeneratedWasm): Uint8Array<ArrayBuffer> => encodeModule(module, { shared: CAN_SHARE_MEMORY, pages: MAX_PAGES });
+
+function rejection({ source, program }: GeneratedWasm, error: unknown): Error {
+  return rejectionError(listing(source), program.span, { compiler: "WebAssembly", message: String(error) });
+}
+
+export function createSimdEngine(heap: LinearHeap, queue: Queue, threads: number): Engine<GeneratedWasm> {
+  const { memory } = heap;
+  const imports = { Math, host: { memory, rem: (a: number, b: number) => a % b } } as unknown as WebAssembly.Imports;
+  /** The launch's table, then each thread's scratch memory. Launches run one at a time, so all use the one. */
+  let workspace: { readonly block: Block; readonly bytes: number } | undefined;
+
+  function reserveWorkspace(bytes: number): void {
+    if (workspace && workspace.bytes >= bytes) return;
+    const outgrown = workspace;
+    workspace = { block: heap.allocate(bytes), bytes };
+    if (outgrown) queue.push(outgrown.block.free);
+  }
+
+  function executableOf({ table, constants, scratchBytes: needed }: GeneratedWasm, module: WebAssembly.Module): Executable {
+    const tableBytes = roundUp(table.words * 4, SEPARATION);
+    const scratchBytes = roundUp(needed, SEPARATION) + SEPARATION;
+    reserveWorkspace(tableBytes + scratchBytes * threads);
+    const constantBlock = constants.length > 0 ? heap.allocate(constants.length) : undefined;
+    constantBlock?.bytes().set(constants);
+    let run: Run | undefined;
+    return {
+      code: { module, memory },
+      free: constantBlock?.free,
+      bind(launch) {
+        const { address } = workspace!.block;
+        const words = new Uint32Array(memory.buffer, address, table.words);
+        fillTable(words, table, launch);
+        words[table.constants] = constantBlock?.address ?? 0;
+        const args = { table: address, scratch: address + tableBytes, scratchBytes };
+        const runHere = (): RunBox => {
+          run ??= new WebAssembly.Instance(module, imports).exports.run as Run;
+          return run.bind(null, args.table, args.scratch);
+        };
+        return { args, runHere };
+      },
+    };
+  }
+
+  function compile(generated: GeneratedWasm): WebAssembly.Module {
+    try {
+      return new WebAssembly.Module(encode(generated));
+    } catch (error) {
+      throw rejection(generated, error);
+    }
+  }
+
+  return {
+    description: "WebAssembly SIMD",
+    target: simdTarget,
+    heap,
+    compile: (generated) => executableOf(generated, compile(generated)),
+    async prepare(generated) {
+      const module = await WebAssembly.compile(encode(generated)).catch((error) => Promise.reject(rejection(generated, error)));
+      return executableOf(generated, module);
+    },
+  };
+}

@@ -1,0 +1,98 @@
+// What follows for an operation's result from what is known of its operands.
+import type { PrintedOp, Scalar } from "@texelate/dsl/backend";
+import type { Code } from "../wasm/code.js";
+import type { Lanes, Range } from "./lanes.js";
+
+const TYPE_RANGES = { i32: [-(2 ** 31), 2 ** 31 - 1], u32: [0, 2 ** 32 - 1], bool: [0, 1] } as const;
+const ANY_NUMBER: Range = [-Infinity, Infinity];
+
+export function rangeOf({ range, type }: Lanes): Range | undefined {
+  return range ?? (type === "f32" ? undefined : TYPE_RANGES[type]);
+}
+
+export function isWithin(lanes: Lanes, low: number, high: number): boolean {
+  const range = rangeOf(lanes);
+  return range !== undefined && range[0] >= low && range[1] <= high;
+}
+
+const spanOf = (...values: number[]): Range => [Math.min(...values), Math.max(...values)];
+const corners = (a: Range, b: Range, f: (x: number, y: number) => number): Range =>
+  spanOf(...a.flatMap((x) => b.map((y) => f(x, y))));
+
+/** Before rounding or wrapping. */
+function exactRange(op: PrintedOp, type: Scalar, args: readonly Lanes[]): Range | undefined {
+  const [a, b, c] = args.map(rangeOf);
+  // `min` and `max` give the other operand for a NaN.
+  if ((op === "min" || op === "max") && (a || b)) return corners(a ?? ANY_NUMBER, b ?? ANY_NUMBER, Math[op]);
+  if (op === "select") return b && c && spanOf(...b, ...c);
+  if (op === "and" && a && b && (a[0] >= 0 || b[0] >= 0)) return [0, Math.min(...[a, b].filter(([low]) => low >= 0).map(([, high]) => high))];
+  if (!a || (args.length > 1 && !b)) return undefined;
+  if (![...a, ...(b ?? [])].every(Number.isFinite)) return op === "floor" ? spanOf(...a.map(Math.floor)) : undefined;
+  const count = args[1]?.constant;
+  switch (op) {
+    case "add":
+      return corners(a, b!, (x, y) => x + y);
+    case "sub":
+      return corners(a, b!, (x, y) => x - y);
+    case "mul":
+      return corners(a, b!, (x, y) => x * y);
+    case "shl":
+      return count === undefined ? undefined : spanOf(...a.map((x) => x * 2 ** (count & 31)));
+    case "shr":
+      return count === undefined ? spanOf(0, ...a) : spanOf(...a.map((x) => Math.floor(x / 2 ** (count & 31))));
+    case "rem":
+      return type !== "f32" && a[0] >= 0 ? [0, Math.min(a[1], Math.max(-b![0], b![1]))] : undefined;
+    case "div":
+      return type !== "f32" && a[0] >= 0 && b![0] >= 0 ? [0, a[1]] : undefined;
+    case "floor":
+    case "ceil":
+    case "trunc":
+    case "roundEven":
+      return [Math.floor(a[0]), Math.ceil(a[1])];
+    case "convert":
+      return spanOf(...a.map(Math.trunc));
+    default:
+      return undefined;
+  }
+}
+
+function resultRange(op: PrintedOp, type: Scalar, args: readonly Lanes[]): Range | undefined {
+  const range = exactRange(op, type, args);
+  if (!range) return undefined;
+  if (type === "f32") return [Math.fround(range[0]), Math.fround(range[1])];
+  return range[0] >= TYPE_RANGES[type][0] && range[1] <= TYPE_RANGES[type][1] ? range : undefined;
+}
+
+function isWhole(op: PrintedOp, args: readonly Lanes[]): boolean {
+  if (["floor", "ceil", "trunc", "roundEven", "convert"].includes(op)) return true;
+  if (op === "select") return Boolean(args[1].whole && args[2].whole);
+  return ["add", "sub", "mul", "min", "max"].includes(op) && args.every(({ whole }) => whole);
+}
+
+function linearForm(code: Code, op: PrintedOp, args: readonly Lanes[]): Lanes["linear"] {
+  const [a, b] = args.map((arg) => (arg.uniform ? { base: arg.value, stride: 0 } : arg.linear));
+  if (!a || args.every((arg) => arg.uniform)) return undefined;
+  if (op === "convert") return a;
+  if (!b) return undefined;
+  const [left, right] = args.map(({ constant }) => constant);
+  let stride: number;
+  if (op === "add" || op === "sub") stride = op === "add" ? a.stride + b.stride : a.stride - b.stride;
+  else if (op === "mul" && (left ?? right) !== undefined) stride = Math.imul(a.stride + b.stride, (left ?? right)!);
+  else if (op === "shl" && right !== undefined) stride = a.stride << right;
+  else return undefined;
+  return { base: code.op(`i32.${op}`, a.base, b.base), stride: stride | 0 };
+}
+
+function displacement(op: PrintedOp, [a, b]: readonly Lanes[]): Lanes["displaced"] {
+  if (op === "convert") return a.displaced;
+  if (op !== "add" || b.constant === undefined) return undefined;
+  return { from: a.displaced?.from ?? a, by: ((a.displaced?.by ?? 0) + b.constant) | 0 };
+}
+
+export function factsOf(code: Code, op: PrintedOp, type: Scalar, args: readonly Lanes[]): Partial<Lanes> {
+  if (type === "bool") return {};
+  const range = resultRange(op, type, args);
+  if (type === "f32") return { range, whole: isWhole(op, args) };
+  if (args[0].type === "f32" || args[0].type === "bool") return { range };
+  return { range, linear: linearForm(code, op, args), displaced: displacement(op, args) };
+}

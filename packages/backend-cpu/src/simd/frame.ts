@@ -1,0 +1,81 @@
+// What the parts of the vectoriser share while they build one function.
+import type { Expr, Func, Memory, PrintedOp, Program, Scalar, Uniform, Variable } from "@texelate/dsl/backend";
+import type { Code } from "../wasm/code.js";
+import type { Local, Operand } from "../wasm/steps.js";
+import type { Divergence } from "./divergence.js";
+import { constantLanes, type Lanes, type Range } from "./lanes.js";
+import type { Arena, TableLayout } from "./layout.js";
+import type { HostFunction } from "./math.js";
+import { applyOp } from "./ops.js";
+
+export type InputExpr = Expr & { kind: "input" };
+
+/** What all of a kernel's functions share. */
+export interface Unit {
+  readonly program: Program;
+  readonly divergence: Divergence;
+  readonly table: TableLayout;
+  readonly scratch: Arena;
+  readonly constants: ReadonlyMap<Memory, number>;
+  /** The inputs that helpers read. The entry leaves them in scratch memory, a vector each. */
+  readonly passedInputs: readonly InputExpr[];
+  inputVaries(input: InputExpr): boolean;
+  /** For `call`. */
+  indexOf(callee: Func | HostFunction): number;
+}
+
+export interface Frame {
+  readonly unit: Unit;
+  readonly code: Code;
+  readonly table: Local;
+  readonly scratch: Local;
+  /** In a body that suspends, each of the workgroup's vectors needs its own local arrays. */
+  readonly turn?: { readonly vector: Local; readonly vectors: number };
+  readonly values: Map<Variable, Lanes>;
+  /** The lanes that are running, of which there is always one. Undefined means all. */
+  mask?: Local;
+  input(input: InputExpr): Lanes;
+}
+
+/** No axis of a texture is longer. */
+export const LARGEST_EXTENT = 65536;
+
+function rangeOfUniform({ source }: Uniform): Range | undefined {
+  if (source.kind === "extent") return [0, LARGEST_EXTENT];
+  if (source.kind === "inverseExtent") return [0, 1];
+  return source.kind === "length" || source.kind === "count" ? [0, 2 ** 31 - 1] : undefined;
+}
+
+export function apply({ code, unit }: Frame, op: PrintedOp, type: Scalar, ...args: Lanes[]): Lanes {
+  const host = (name: HostFunction, ...vectors: Local[]): Local => code.opWith("call", [unit.indexOf(name)], ...vectors);
+  return applyOp({ code, host }, op, type, ...args);
+}
+
+export function u32({ code }: Frame, value: number): Lanes {
+  return constantLanes(code, "u32", value);
+}
+
+export function tableWord({ code, table }: Frame, word: number, type: Scalar = "u32"): Lanes {
+  return { type, uniform: true, value: code.opWith(type === "f32" ? "f32.load" : "i32.load", [word * 4], table) };
+}
+
+export function scratchAddress({ code, unit, scratch }: Frame, owner: object, bytes: number): Operand {
+  return code.op("i32.add", scratch, unit.scratch.reserve(owner, bytes));
+}
+
+export function evaluate(frame: Frame, expr: Expr): Lanes {
+  switch (expr.kind) {
+    case "const":
+      return constantLanes(frame.code, expr.type, expr.value);
+    case "ref": {
+      const lanes = frame.values.get(expr.variable)!;
+      return expr.variable.mutable ? { ...lanes, value: frame.code.get(lanes.value as Local) } : lanes;
+    }
+    case "uniform":
+      return { ...tableWord(frame, expr.index, expr.type), range: rangeOfUniform(frame.unit.program.uniforms[expr.index]) };
+    case "input":
+      return frame.input(expr);
+    case "op":
+      return apply(frame, expr.op as PrintedOp, expr.type, ...expr.args.map((arg) => evaluate(frame, arg)));
+  }
+}

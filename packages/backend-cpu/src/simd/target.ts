@@ -1,0 +1,23 @@
+import { emulateShuffles, optimize, runPasses, type Generated, type Target } from "@texelate/dsl/backend";
+import { RAW_TEXTURES } from "../memory/images.js";
+import { listModule } from "../wasm/listing.js";
+import { vectoriseProgram, type VectorisedProgram } from "./module.js";
+
+export interface GeneratedWasm extends Generated, VectorisedProgram {}
+
+export const simdTarget: Target<GeneratedWasm> = {
+  textures: RAW_TEXTURES,
+  generate(checked) {
+    const program = runPasses(checked, [optimize, emulateShuffles]);
+    const vectorised = vectoriseProgram(program);
+    return {
+      ...vectorised,
+      program,
+      language: "wasm",
+      // Only people read it.
+      get source() {
+        return listModule(vectorised.module);
+      },
+    };
+  },
+};
