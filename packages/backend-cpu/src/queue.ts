@@ -53,7 +53,9 @@ export function createQueue(): Queue {
     lost =
       cause instanceof TexelateError
         ? cause
-        : new TexelateError("device-lost", `A kernel failed on the CPU: ${String(cause)}. Open a new device.`, { cause });
+        : new TexelateError("device-lost", `A kernel failed on the CPU: ${String(cause)}. Open a new device.`, {
+            cause,
+          });
   }
 
   async function drain(): Promise<void> {

@@ -69,7 +69,8 @@ export function createTransfers(heap: Heap, queue: Queue): Transfers {
     writeBuffer: (buffer, offset, data) => write(buffer, data, (bytes) => buffer.block.bytes().set(bytes, offset)),
     readBuffer: (buffer, offset, length) =>
       read(buffer, length, (into) => into.set(buffer.block.bytes().subarray(offset, offset + length))),
-    copyBuffer: (from, to, bytes) => enqueue([from, to], () => to.block.bytes().set(from.block.bytes().subarray(0, bytes))),
+    copyBuffer: (from, to, bytes) =>
+      enqueue([from, to], () => to.block.bytes().set(from.block.bytes().subarray(0, bytes))),
     clearBuffer: clear,
 
     createImage(description) {
@@ -77,7 +78,8 @@ export function createTransfers(heap: Heap, queue: Queue): Transfers {
       return Object.assign(createBuffer(layout.bytes), { layout });
     },
     clearImage: clear,
-    writeImage: (image, region, data) => write(image, data, (rows) => copyIn(image, region, rows, tightRow(image, region))),
+    writeImage: (image, region, data) =>
+      write(image, data, (rows) => copyIn(image, region, rows, tightRow(image, region))),
     readImage: (image, region) =>
       read(image, regionBytes(image.layout, region), (rows) => copyOut(image, region, rows, tightRow(image, region))),
     copyToImage: (image, region, buffer, rowBytes) =>

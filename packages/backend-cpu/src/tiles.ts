@@ -14,7 +14,11 @@ function tileSize(extent: Triple, lanes: number, wanted: number): Triple {
   const size = extent.map((length) => 2 ** Math.ceil(Math.log2(length)));
   const count = (): number => size.reduce((product, length, axis) => product * Math.ceil(extent[axis] / length), 1);
   while (count() < wanted) {
-    const excess = [size[0] > lanes ? size[0] / WIDTH_OVER_HEIGHT : 0, size[1] > 1 ? size[1] : 0, size[2] > 1 ? size[2] : 0];
+    const excess = [
+      size[0] > lanes ? size[0] / WIDTH_OVER_HEIGHT : 0,
+      size[1] > 1 ? size[1] : 0,
+      size[2] > 1 ? size[2] : 0,
+    ];
     const most = Math.max(...excess);
     if (most === 0) break;
     size[excess.lastIndexOf(most)] /= 2;

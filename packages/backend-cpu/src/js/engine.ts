@@ -31,7 +31,7 @@ function evaluate({ source, lines, program }: GeneratedJs): Start {
     // oxlint-disable-next-line no-eval -- unlike `new Function`, it adds no lines that would shift the source map
     return (0, eval)(`${source}\n//# sourceURL=${url}\n${sourceMapComment(lines)}`) as Start;
   } catch (error) {
-    throw rejectionError(listing(...lines), program.span, { compiler: "JavaScript", message: String(error) });
+    throw rejectionError(listing(lines), program.span, { compiler: "JavaScript", message: String(error) });
   }
 }
 
@@ -51,5 +51,11 @@ export function createJsEngine(heap: Heap, report: (finding: TexelateError) => v
       },
     };
   }
-  return { description: "JavaScript", target: jsTarget, heap, compile, prepare: async (generated) => compile(generated) };
+  return {
+    description: "JavaScript",
+    target: jsTarget,
+    heap,
+    compile,
+    prepare: async (generated) => compile(generated),
+  };
 }

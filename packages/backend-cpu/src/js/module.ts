@@ -22,7 +22,10 @@ function constantTable(memory: Memory & { space: "constant" }, name: string): st
 function declareMemory(memory: Memory, use: MemoryUse, { names, reused }: Printing): string[] {
   if (memory.space === "constant" || (memory.space === "local" && !reused.has(memory))) return [];
   const name = names.of(memory);
-  const array = memory.space === "device" ? `tx_view(${ARRAY_TYPES[memory.type]}, tx_buffers[${memory.binding}])` : newArray(memory);
+  const array =
+    memory.space === "device"
+      ? `tx_view(${ARRAY_TYPES[memory.type]}, tx_buffers[${memory.binding}])`
+      : newArray(memory);
   const bits = use.atomic && memory.type === "f32" ? [`const tx_bits_${name} = tx_view(Int32Array, ${name});`] : [];
   return [`const ${name} = ${array};`, ...bits];
 }
@@ -89,7 +92,10 @@ export function printKernel(program: Program): { lines: Line[]; sites: Site[] } 
   );
   const loops = workgroup
     ? overBox("group", [...begin, ...runWorkgroup(workgroup, entry, suspends, checked)])
-    : overBox("id", [...begin, ...plain(...(checked ? ["tx_checks.enter(tx_id_x, tx_id_y, tx_id_z);"] : []), `${entry}();`)]);
+    : overBox("id", [
+        ...begin,
+        ...plain(...(checked ? ["tx_checks.enter(tx_id_x, tx_id_y, tx_id_z);"] : []), `${entry}();`),
+      ]);
 
   const launch = [
     ...plain("return ({ uniforms: tx_uniforms, buffers: tx_buffers, textures: tx_textures }, tx_checks) => {"),
@@ -98,8 +104,14 @@ export function printKernel(program: Program): { lines: Line[]; sites: Site[] } 
     ...indented(indented(loops)),
     ...plain("  };", "};"),
   ];
-  const tables = memories.flatMap((memory) => (memory.space === "constant" ? [constantTable(memory, names.of(memory))] : []));
+  const tables = memories.flatMap((memory) =>
+    memory.space === "constant" ? [constantTable(memory, names.of(memory))] : [],
+  );
   const helpers = helpersFor(launch.map(({ text }) => text).join("\n"));
-  const lines = [...plain("(() => {", '"use strict";'), ...[...helpers, ...tables].map((text) => ({ text })), ...launch];
+  const lines = [
+    ...plain("(() => {", '"use strict";'),
+    ...[...helpers, ...tables].map((text) => ({ text })),
+    ...launch,
+  ];
   return { lines: [...lines, ...plain("})()")], sites: printing.sites };
 }

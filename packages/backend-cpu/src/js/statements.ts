@@ -137,13 +137,18 @@ export function printFunction(func: Func, name: string, suspends: boolean, print
       case "debugger":
         return write("debugger;");
       case "rawLoad":
-        return declare(stmt.results[0], `${level(stmt.texture, stmt.level)}.getUint${stmt.bytes * 8}(${expr(stmt.offset)}, true)`);
+        return declare(
+          stmt.results[0],
+          `${level(stmt.texture, stmt.level)}.getUint${stmt.bytes * 8}(${expr(stmt.offset)}, true)`,
+        );
       case "rawStore":
         if (program.checked && program.kind === "threads" && !stmt.texture.member) {
           const subject = program.textures[stmt.texture.binding];
           watch({ access: "write", subject, unit: "byte", shared: false, words: 1 }, expr(stmt.offset));
         }
-        return write(`${level(stmt.texture)}.setUint${stmt.bytes * 8}(${expr(stmt.offset)}, ${expr(stmt.value)}, true);`);
+        return write(
+          `${level(stmt.texture)}.setUint${stmt.bytes * 8}(${expr(stmt.offset)}, ${expr(stmt.value)}, true);`,
+        );
       case "shuffle":
       case "texelLoad":
       case "texelStore":

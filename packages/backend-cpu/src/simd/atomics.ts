@@ -13,10 +13,18 @@ function combine(code: Code, { op, memory: { type } }: Of<"atomic">, before: Loc
   if (op === "exchange") return value;
   if (op === "compareExchange") return code.op("select", value, before, code.op("i32.eq", before, operands[0]));
   if (op === "min" || op === "max") {
-    return code.op("select", value, before, code.op(`i32.${op === "min" ? "lt" : "gt"}_${type === "u32" ? "u" : "s"}`, value, before));
+    return code.op(
+      "select",
+      value,
+      before,
+      code.op(`i32.${op === "min" ? "lt" : "gt"}_${type === "u32" ? "u" : "s"}`, value, before),
+    );
   }
   if (type !== "f32") return code.op(`i32.${op}`, before, value);
-  return code.op("i32.reinterpret_f32", code.op("f32.add", ...[before, value].map((bits) => code.op("f32.reinterpret_i32", bits))));
+  return code.op(
+    "i32.reinterpret_f32",
+    code.op("f32.add", ...[before, value].map((bits) => code.op("f32.reinterpret_i32", bits))),
+  );
 }
 
 /** Returns the word as it was before. */
@@ -47,11 +55,19 @@ export function atomic(frame: Frame, stmt: Of<"atomic">): Lanes {
   const { code } = frame;
   const { address, offset, active = frame.mask } = resolve(frame, stmt);
   const addresses = vectorOf(code, address);
-  const operands = [...(stmt.expected ? [stmt.expected] : []), stmt.value].map((x) => vectorOf(code, evaluate(frame, x)));
+  const operands = [...(stmt.expected ? [stmt.expected] : []), stmt.value].map((x) =>
+    vectorOf(code, evaluate(frame, x)),
+  );
   const results = code.variable("v128", integers(code, 0));
   for (const lane of LANES) {
     const run = (): void => {
-      const before = update(code, stmt, wordOf(code, addresses, lane), offset, operands.map((x) => wordOf(code, x, lane)));
+      const before = update(
+        code,
+        stmt,
+        wordOf(code, addresses, lane),
+        offset,
+        operands.map((x) => wordOf(code, x, lane)),
+      );
       code.set(results, code.opWith("i32x4.replace_lane", [lane], code.get(results), before));
     };
     if (active) code.when(wordOf(code, active, lane), run);

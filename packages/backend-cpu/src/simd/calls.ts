@@ -35,11 +35,15 @@ export function passedInput(frame: Frame, wanted: InputExpr): Lanes {
 }
 
 export function receiveArguments(frame: Frame, { params }: Func): void {
-  params.forEach((param, i) => frame.values.set(param, take(frame, [params, i], param.type, frame.unit.divergence.varies(param))));
+  params.forEach((param, i) =>
+    frame.values.set(param, take(frame, [params, i], param.type, frame.unit.divergence.varies(param))),
+  );
 }
 
 export function giveResults(frame: Frame, func: Func): void {
-  func.results.forEach((result, i) => put(frame, [func.results, i], evaluate(frame, result), frame.unit.divergence.resultVaries(func, i)));
+  func.results.forEach((result, i) =>
+    put(frame, [func.results, i], evaluate(frame, result), frame.unit.divergence.resultVaries(func, i)),
+  );
 }
 
 export function call(frame: Frame, { callee, args }: Of<"call">): Lanes[] {

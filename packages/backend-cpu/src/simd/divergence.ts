@@ -8,7 +8,7 @@ export interface Divergence {
   resultVaries(func: Func, index: number): boolean;
   /** Waiting lanes will read this assignment's variable again, so their values must be kept. */
   mustBlend(assignment: Stmt): boolean;
-  /** A `break` inside this `if`, block or loop goes to a label outside it. */
+  /** A `break` inside this `if`, block or loop takes some lanes to a label outside it, where they wait. */
   isLeft(construct: Stmt): boolean;
 }
 
@@ -28,14 +28,17 @@ interface Extent {
   carriedBy?: Region;
 }
 
-export function analyseDivergence(program: Program, inputVaries: (input: Expr & { kind: "input" }) => boolean): Divergence {
+export function analyseDivergence(
+  program: Program,
+  inputVaries: (input: Expr & { kind: "input" }) => boolean,
+): Divergence {
   const LANE = {};
   /** If a key varies, so do its values. */
   const dependents = new Map<object, object[]>();
   const results = new Map<Func, object[]>();
   const extents = new Map<Variable, Extent>();
   const assignments = new Map<Stmt & { kind: "assign" }, readonly Region[]>();
-  const left = new Set<Stmt>();
+  const exits = new Map<Stmt, Set<Label>>();
   const open: Region[] = [];
   let position = 0;
 
@@ -86,7 +89,7 @@ export function analyseDivergence(program: Program, inputVaries: (input: Expr & 
     } else if (stmt.kind === "break") {
       for (const crossed of open.slice(open.findLastIndex(({ subject }) => subject === stmt.label) + 1)) {
         link(crossed.subject, stmt.label);
-        left.add(crossed.stmt);
+        exits.set(crossed.stmt, (exits.get(crossed.stmt) ?? new Set<Label>()).add(stmt.label));
       }
     }
   }
@@ -94,7 +97,10 @@ export function analyseDivergence(program: Program, inputVaries: (input: Expr & 
   for (const func of [...functionsOf(program), entryOf(program)]) {
     func.body.forEach(scan);
     position++;
-    results.set(func, func.results.map(() => ({})));
+    results.set(
+      func,
+      func.results.map(() => ({})),
+    );
     func.results.forEach((result, i) => read(result, results.get(func)![i]));
   }
 
@@ -114,6 +120,6 @@ export function analyseDivergence(program: Program, inputVaries: (input: Expr & 
     varies: (subject) => varying.has(subject),
     resultVaries: (func, index) => varying.has(results.get(func)![index]),
     mustBlend: (stmt) => stmt.kind === "assign" && regionsThatMatter(stmt).some(({ subject }) => varying.has(subject)),
-    isLeft: (construct) => left.has(construct),
+    isLeft: (construct) => [...(exits.get(construct) ?? [])].some((label) => varying.has(label)),
   };
 }

@@ -26,7 +26,8 @@ function fillTable(words: Uint32Array, layout: TableLayout, { uniforms, buffers,
   });
 }
 
-const encode = ({ module }: GeneratedWasm): Uint8Array<ArrayBuffer> => encodeModule(module, { shared: CAN_SHARE_MEMORY, pages: MAX_PAGES });
+const encode = ({ module }: GeneratedWasm): Uint8Array<ArrayBuffer> =>
+  encodeModule(module, { shared: CAN_SHARE_MEMORY, pages: MAX_PAGES });
 
 function rejection({ source, program }: GeneratedWasm, error: unknown): Error {
   return rejectionError(listing(source), program.span, { compiler: "WebAssembly", message: String(error) });
@@ -45,7 +46,10 @@ export function createSimdEngine(heap: LinearHeap, queue: Queue, threads: number
     if (outgrown) queue.push(outgrown.block.free);
   }
 
-  function executableOf({ table, constants, scratchBytes: needed }: GeneratedWasm, module: WebAssembly.Module): Executable {
+  function executableOf(
+    { table, constants, scratchBytes: needed }: GeneratedWasm,
+    module: WebAssembly.Module,
+  ): Executable {
     const tableBytes = roundUp(table.words * 4, SEPARATION);
     const scratchBytes = roundUp(needed, SEPARATION) + SEPARATION;
     reserveWorkspace(tableBytes + scratchBytes * threads);
@@ -84,7 +88,9 @@ export function createSimdEngine(heap: LinearHeap, queue: Queue, threads: number
     heap,
     compile: (generated) => executableOf(generated, compile(generated)),
     async prepare(generated) {
-      const module = await WebAssembly.compile(encode(generated)).catch((error) => Promise.reject(rejection(generated, error)));
+      const module = await WebAssembly.compile(encode(generated)).catch((error) =>
+        Promise.reject(rejection(generated, error)),
+      );
       return executableOf(generated, module);
     },
   };

@@ -30,7 +30,17 @@ export function beginBox(): Box {
   const code = createCode();
   const params = Array.from({ length: 8 }, () => code.local("i32", Place.tile));
   const [table, scratch, x0, x1, y0, y1, z0, z1] = params;
-  return { code, table, scratch, params, bounds: [[x0, x1], [y0, y1], [z0, z1]] };
+  return {
+    code,
+    table,
+    scratch,
+    params,
+    bounds: [
+      [x0, x1],
+      [y0, y1],
+      [z0, z1],
+    ],
+  };
 }
 
 /** Scratch memory with a place for a value of each of `vectors` vectors. `cursor` is `scratch + 16 * vector`. */
@@ -62,7 +72,9 @@ function finishSections({ code }: Frame, { cursor, offsetOf }: PerVector): Recor
     });
     return [...loads, { ...step, args }];
   });
-  const stores = code.capture(() => stored.forEach((local) => code.effect(`${local.type}.store`, [offsetOf(local)], cursor, local)));
+  const stores = code.capture(() =>
+    stored.forEach((local) => code.effect(`${local.type}.store`, [offsetOf(local)], cursor, local)),
+  );
   return { tile, column: [...column, ...stores], row, body: reading };
 }
 
@@ -76,7 +88,9 @@ export function overIds(unit: Unit, masked: boolean): WasmFunction {
   const frame: Frame = {
     ...{ unit, code, table, scratch, values: new Map() },
     input: ({ input, axis }) =>
-      input === "local" ? constantLanes(code, "i32", 0) : { ...(axis === 0 ? consecutive(code, ids[0]) : uniform("i32", ids[axis])), range },
+      input === "local"
+        ? constantLanes(code, "i32", 0)
+        : { ...(axis === 0 ? consecutive(code, ids[0]) : uniform("i32", ids[axis])), range },
   };
   if (masked) {
     const remaining = code.op("i32x4.splat", code.op("i32.sub", bounds[0][1], ids[0]));
@@ -133,17 +147,30 @@ export function overWorkgroups(unit: Unit, size: Triple): WasmFunction {
   const suspends = usage.statements.has("barrier");
   const groups = bounds.map(() => code.local("i32", Place.row));
   const vector = code.local("i32", Place.column);
-  const first = code.op("i32.mul", vector, LANES.length);
+  const first = (): Local => code.op("i32.mul", vector, LANES.length);
 
   function input({ input: name, axis }: InputExpr): Lanes {
     const group = uniform("i32", groups[axis]);
     if (name === "group") return group;
-    const local = localId(frame, size, first, axis);
-    return name === "local" ? local : apply(frame, "add", "i32", apply(frame, "mul", "i32", group, constantLanes(code, "i32", size[axis])), local);
+    const local = localId(frame, size, first(), axis);
+    return name === "local"
+      ? local
+      : apply(frame, "add", "i32", apply(frame, "mul", "i32", group, constantLanes(code, "i32", size[axis])), local);
   }
-  const frame: Frame = { unit, code, table, scratch, values: new Map(), input, turn: suspends ? { vector, vectors } : undefined };
+  const frame: Frame = {
+    unit,
+    code,
+    table,
+    scratch,
+    values: new Map(),
+    input,
+    turn: suspends ? { vector, vectors } : undefined,
+  };
   if (threads % LANES.length !== 0) {
-    frame.mask = vectorOf(code, apply(frame, "lt", "bool", consecutive(code, first), constantLanes(code, "i32", threads)));
+    frame.mask = vectorOf(
+      code,
+      apply(frame, "lt", "bool", consecutive(code, first()), constantLanes(code, "i32", threads)),
+    );
   }
   vectorise(frame, unit.program.body);
 

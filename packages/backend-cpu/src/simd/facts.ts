@@ -25,7 +25,8 @@ function exactRange(op: PrintedOp, type: Scalar, args: readonly Lanes[]): Range 
   // `min` and `max` give the other operand for a NaN.
   if ((op === "min" || op === "max") && (a || b)) return corners(a ?? ANY_NUMBER, b ?? ANY_NUMBER, Math[op]);
   if (op === "select") return b && c && spanOf(...b, ...c);
-  if (op === "and" && a && b && (a[0] >= 0 || b[0] >= 0)) return [0, Math.min(...[a, b].filter(([low]) => low >= 0).map(([, high]) => high))];
+  if (op === "and" && a && b && (a[0] >= 0 || b[0] >= 0))
+    return [0, Math.min(...[a, b].filter(([low]) => low >= 0).map(([, high]) => high))];
   if (!a || (args.length > 1 && !b)) return undefined;
   if (![...a, ...(b ?? [])].every(Number.isFinite)) return op === "floor" ? spanOf(...a.map(Math.floor)) : undefined;
   const count = args[1]?.constant;

@@ -47,7 +47,8 @@ function rangeOfUniform({ source }: Uniform): Range | undefined {
 }
 
 export function apply({ code, unit }: Frame, op: PrintedOp, type: Scalar, ...args: Lanes[]): Lanes {
-  const host = (name: HostFunction, ...vectors: Local[]): Local => code.opWith("call", [unit.indexOf(name)], ...vectors);
+  const host = (name: HostFunction, ...vectors: Local[]): Local =>
+    code.opWith("call", [unit.indexOf(name)], ...vectors);
   return applyOp({ code, host }, op, type, ...args);
 }
 
@@ -72,7 +73,10 @@ export function evaluate(frame: Frame, expr: Expr): Lanes {
       return expr.variable.mutable ? { ...lanes, value: frame.code.get(lanes.value as Local) } : lanes;
     }
     case "uniform":
-      return { ...tableWord(frame, expr.index, expr.type), range: rangeOfUniform(frame.unit.program.uniforms[expr.index]) };
+      return {
+        ...tableWord(frame, expr.index, expr.type),
+        range: rangeOfUniform(frame.unit.program.uniforms[expr.index]),
+      };
     case "input":
       return frame.input(expr);
     case "op":

@@ -56,7 +56,9 @@ export type Table = Memory & { space: "constant" };
 
 export function packConstants(tables: readonly Table[]): { offsets: Map<Memory, number>; bytes: Uint8Array } {
   const arena = createArena();
-  const offsets = new Map<Memory, number>(tables.map((table) => [table, arena.reserve(table, table.values.length * 4)]));
+  const offsets = new Map<Memory, number>(
+    tables.map((table) => [table, arena.reserve(table, table.values.length * 4)]),
+  );
   const bytes = new Uint8Array(arena.size());
   for (const table of tables) {
     new (table.type === "f32" ? Float32Array : Int32Array)(bytes.buffer, offsets.get(table)).set(table.values);

@@ -28,12 +28,15 @@ function arithmetic(code: Code, shape: "f32x4" | "f64x2"): Arithmetic {
         code.op(`${shape}.${name}`, term(a), term(b)),
   );
   const polynomial = (x: Local, coefficients: readonly number[]): Local =>
-    coefficients.slice(0, -1).reduceRight((sum, coefficient) => add(mul(sum, x), coefficient), term(coefficients.at(-1)!));
+    coefficients
+      .slice(0, -1)
+      .reduceRight((sum, coefficient) => add(mul(sum, x), coefficient), term(coefficients.at(-1)!));
   return { add, sub, mul, div, pmin, pmax, polynomial };
 }
 
 const factorial = (n: number): number => (n <= 1 ? 1 : n * factorial(n - 1));
-const series = (terms: number, coefficient: (i: number) => number): number[] => Array.from({ length: terms }, (_, i) => coefficient(i));
+const series = (terms: number, coefficient: (i: number) => number): number[] =>
+  Array.from({ length: terms }, (_, i) => coefficient(i));
 
 /** Added to a float below 2²², it leaves the nearest integer in the low bits. */
 export const ROUNDER = 1.5 * 2 ** 23;
@@ -47,7 +50,9 @@ const signOf = (code: Code, x: Local): Local => code.op("v128.and", x, floats(co
 /** Computes in doubles, two lanes at a time, and rounds each of the results back. */
 function inDoubles(code: Code, args: readonly Local[], compute: (...args: Local[]) => Local[]): Local[] {
   const [low, high] = [args, args.map((arg) => highHalf(code, arg))].map((half) =>
-    compute(...half.map((arg) => code.op("f64x2.promote_low_f32x4", arg))).map((x) => code.op("f32x4.demote_f64x2_zero", x)),
+    compute(...half.map((arg) => code.op("f64x2.promote_low_f32x4", arg))).map((x) =>
+      code.op("f32x4.demote_f64x2_zero", x),
+    ),
   );
   return low.map((pair, i) => shuffleWords(code, pair, high[i], [0, 1, 4, 5]));
 }
@@ -63,10 +68,24 @@ export function trigonometric(context: MathContext, name: "sin" | "cos" | "tan",
   const wide = arithmetic(code, "f64x2");
   const magnitude = code.op("f32x4.abs", x);
   const quadrant = add(mul(magnitude, 2 / Math.PI), ROUNDER);
-  const [r] = inDoubles(code, [magnitude, sub(quadrant, ROUNDER)], (angle, turns) => [wide.sub(angle, wide.mul(turns, Math.PI / 2))]);
+  const [r] = inDoubles(code, [magnitude, sub(quadrant, ROUNDER)], (angle, turns) => [
+    wide.sub(angle, wide.mul(turns, Math.PI / 2)),
+  ]);
   const square = mul(r, r);
-  const sine = add(r, mul(mul(r, square), polynomial(square, series(4, (i) => -((-1) ** i) / factorial(2 * i + 3)))));
-  const cosine = polynomial(square, series(5, (i) => (-1) ** i / factorial(2 * i)));
+  const sine = add(
+    r,
+    mul(
+      mul(r, square),
+      polynomial(
+        square,
+        series(4, (i) => -((-1) ** i) / factorial(2 * i + 3)),
+      ),
+    ),
+  );
+  const cosine = polynomial(
+    square,
+    series(5, (i) => (-1) ** i / factorial(2 * i)),
+  );
   const sineAfter = (quadrants: number): Local => {
     const turned = quadrants ? code.op("i32x4.add", quadrant, integers(code, quadrants)) : quadrant;
     const isOdd = code.op("i32x4.shr_s", code.op("i32x4.shl", turned, 31), 31);
@@ -92,8 +111,21 @@ function splitExponential(code: Code, x: Local, base: "e" | 2): { n: Local; exce
   const n = code.op("f32x4.nearest", base === 2 ? bounded : mul(bounded, Math.LOG2E));
   // So few bits that its product with n is exact.
   const coarseLn2 = 355 / 512;
-  const r = base === 2 ? mul(sub(bounded, n), Math.LN2) : sub(sub(bounded, mul(n, coarseLn2)), mul(n, Math.LN2 - coarseLn2));
-  return { n, excess: add(r, mul(mul(r, r), polynomial(r, series(6, (i) => 1 / factorial(i + 2))))) };
+  const r =
+    base === 2 ? mul(sub(bounded, n), Math.LN2) : sub(sub(bounded, mul(n, coarseLn2)), mul(n, Math.LN2 - coarseLn2));
+  return {
+    n,
+    excess: add(
+      r,
+      mul(
+        mul(r, r),
+        polynomial(
+          r,
+          series(6, (i) => 1 / factorial(i + 2)),
+        ),
+      ),
+    ),
+  };
 }
 
 export function exponential(code: Code, x: Local, base: "e" | 2): Local {
@@ -125,7 +157,13 @@ function splitFloat(code: Code, x: Local): { exponent: Local; fraction: Local } 
 /** The natural logarithm times `factor`, as 2 atanh((x - 1) / (x + 1)). */
 function logNearOne({ add, sub, mul, div, polynomial }: Arithmetic, x: Local, terms: number, factor: number): Local {
   const ratio = div(sub(x, 1), add(x, 1));
-  return mul(ratio, polynomial(mul(ratio, ratio), series(terms, (i) => (2 * factor) / (2 * i + 1))));
+  return mul(
+    ratio,
+    polynomial(
+      mul(ratio, ratio),
+      series(terms, (i) => (2 * factor) / (2 * i + 1)),
+    ),
+  );
 }
 
 export function logarithm(code: Code, x: Local, base: "e" | 2): Local {
@@ -143,7 +181,13 @@ export function power(code: Code, x: Local, y: Local): Local {
     const log = wide.mul(times, wide.add(whole, logNearOne(wide, rest, 7, Math.LOG2E)));
     const bounded = wide.pmin(wide.pmax(log, -160), 160);
     const nearest = code.op("f64x2.nearest", bounded);
-    return [wide.polynomial(wide.sub(bounded, nearest), series(9, (i) => Math.LN2 ** i / factorial(i))), nearest];
+    return [
+      wide.polynomial(
+        wide.sub(bounded, nearest),
+        series(9, (i) => Math.LN2 ** i / factorial(i)),
+      ),
+      nearest,
+    ];
   });
   const hasFraction = (value: Local): Local => is(code, code.op("f32x4.trunc", value), "ne", value);
   const isOdd = code.op("v128.andnot", hasFraction(arithmetic(code, "f32x4").mul(y, 0.5)), hasFraction(y));
@@ -161,7 +205,16 @@ export function atan2(code: Code, y: Local, x: Local): Local {
   const isWide = is(code, slope, "gt", Math.SQRT2 - 1);
   const t = choose(code, isWide, div(sub(slope, 1), add(slope, 1)), slope);
   const square = mul(t, t);
-  const near = add(t, mul(mul(t, square), polynomial(square, series(8, (i) => -((-1) ** i) / (2 * i + 3)))));
+  const near = add(
+    t,
+    mul(
+      mul(t, square),
+      polynomial(
+        square,
+        series(8, (i) => -((-1) ** i) / (2 * i + 3)),
+      ),
+    ),
+  );
   const octant = add(near, code.op("v128.and", isWide, floats(code, Math.PI / 4)));
   const quadrant = choose(code, is(code, rise, "gt", run), sub(Math.PI / 2, octant), octant);
   const angle = choose(code, code.op("i32x4.shr_s", x, 31), sub(Math.PI, quadrant), quadrant);
@@ -179,7 +232,9 @@ export function remainder(context: MathContext, a: Local, b: Local): Local {
   const { code } = context;
   const wide = arithmetic(code, "f64x2");
   const [dividend, divisor] = [a, b].map((value) => code.op("f32x4.abs", value));
-  const [rest] = inDoubles(code, [dividend, divisor], (x, y) => [wide.sub(x, wide.mul(code.op("f64x2.trunc", wide.div(x, y)), y))]);
+  const [rest] = inDoubles(code, [dividend, divisor], (x, y) => [
+    wide.sub(x, wide.mul(code.op("f64x2.trunc", wide.div(x, y)), y)),
+  ]);
   const isHuge = is(code, dividend, "gt", arithmetic(code, "f32x4").mul(divisor, 2 ** 28));
   const isHard = code.op("v128.or", isHuge, is(code, divisor, "eq", Infinity));
   return orHost(context, isHard, code.op("v128.or", rest, signOf(code, a)), "rem", a, b);

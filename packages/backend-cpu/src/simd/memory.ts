@@ -55,9 +55,16 @@ export function resolve(frame: Frame, { memory, index, guard }: Access): Transfe
 
 /** Word `word` of an access to a local array. */
 function inLocalArray(frame: Frame, transfer: Transfer, word: number): Transfer {
-  const lanes = vectorConstant(frame.code, Int32Array.from(LANES, (lane) => lane * 4));
+  const lanes = vectorConstant(
+    frame.code,
+    Int32Array.from(LANES, (lane) => lane * 4),
+  );
   const own: Lanes = { ...varying("u32", lanes), linear: { base: 0, stride: 4 } };
-  return { ...transfer, address: apply(frame, "add", "u32", transfer.address, own), offset: transfer.offset + word * VECTOR_BYTES };
+  return {
+    ...transfer,
+    address: apply(frame, "add", "u32", transfer.address, own),
+    offset: transfer.offset + word * VECTOR_BYTES,
+  };
 }
 
 export function load(frame: Frame, stmt: Of<"load">): Lanes[] {
@@ -66,16 +73,25 @@ export function load(frame: Frame, stmt: Of<"load">): Lanes[] {
   const transfer = resolve(frame, stmt);
   const { address, offset, guard } = transfer;
   if (memory.space === "local") {
-    return results.map(({ type }, word) => varying(type, loadLanes(frame, inLocalArray(frame, transfer, word), 1, false)[0]));
+    return results.map(({ type }, word) =>
+      varying(type, loadLanes(frame, inLocalArray(frame, transfer, word), 1, false)[0]),
+    );
   }
-  const unchanging = memory.space === "constant" || (memory.space === "device" && !unit.program.buffers[memory.binding].written);
+  const unchanging =
+    memory.space === "constant" || (memory.space === "device" && !unit.program.buffers[memory.binding].written);
   if (!address.uniform || (guard && !guard.uniform)) {
-    return loadLanes(frame, transfer, results.length, unchanging).map((vector, word) => varying(results[word].type, vector));
+    return loadLanes(frame, transfer, results.length, unchanging).map((vector, word) =>
+      varying(results[word].type, vector),
+    );
   }
   return results.map(({ type }, word) => {
     const at = offset + word * 4;
     // The heap starts with zeros.
-    const [from, extra] = !guard ? [address.value, at] : at <= MOST_DISPLACEMENT ? [code.op("select", address.value, 0, guard.value), at] : [code.op("select", code.op("i32.add", address.value, at), 0, guard.value), 0];
+    const [from, extra] = !guard
+      ? [address.value, at]
+      : at <= MOST_DISPLACEMENT
+        ? [code.op("select", address.value, 0, guard.value), at]
+        : [code.op("select", code.op("i32.add", address.value, at), 0, guard.value), 0];
     return uniform(type, (unchanging ? code.read : code.load)(type === "f32" ? "f32.load" : "i32.load", [extra], from));
   });
 }
@@ -101,8 +117,16 @@ export function clear(frame: Frame, memory: Memory & { length: number }): void {
 function levelAddress(frame: Frame, { binding, member }: TextureRef, level?: Expr): Lanes {
   const { start, members, levels } = frame.unit.table.textures[binding];
   const bounded = (index: Expr | undefined, count: number): Lanes =>
-    index && count > 1 ? apply(frame, "and", "u32", { ...evaluate(frame, index), type: "u32" }, u32(frame, count - 1)) : u32(frame, 0);
-  const slot = apply(frame, "add", "u32", apply(frame, "mul", "u32", bounded(member, members), u32(frame, levels)), bounded(level, levels));
+    index && count > 1
+      ? apply(frame, "and", "u32", { ...evaluate(frame, index), type: "u32" }, u32(frame, count - 1))
+      : u32(frame, 0);
+  const slot = apply(
+    frame,
+    "add",
+    "u32",
+    apply(frame, "mul", "u32", bounded(member, members), u32(frame, levels)),
+    bounded(level, levels),
+  );
   const { address } = locate(frame, uniform("u32", frame.table), { ...slot, displaced: undefined }, 4);
   if (address.uniform) return uniform("u32", frame.code.opWith("i32.load", [start * 4], address.value));
   return varying("u32", loadLanes({ ...frame, mask: undefined }, { address, offset: start * 4, bytes: 4 }, 1, true)[0]);
@@ -111,13 +135,17 @@ function levelAddress(frame: Frame, { binding, member }: TextureRef, level?: Exp
 export function rawLoad(frame: Frame, { texture, level, offset: index, bytes }: Of<"rawLoad">): Lanes {
   const { address, offset } = locate(frame, levelAddress(frame, texture, level), evaluate(frame, index), 1);
   const range = [0, 2 ** (bytes * 8) - 1] as const;
-  if (address.uniform) return { ...uniform("u32", frame.code.read(SCALAR_LOADS[bytes], [offset], address.value)), range };
+  if (address.uniform)
+    return { ...uniform("u32", frame.code.read(SCALAR_LOADS[bytes], [offset], address.value)), range };
   // The words of one texel come from one wide load, which their statements share.
   const { format, kind } = frame.unit.program.textures[texture.binding].shape;
   const texelWords = (RAW_TEXTURES.storage(format, kind)!.channels * formatInfo(format).bits) / 32;
   const words = bytes === 4 ? Math.max(1, texelWords) : 1;
   const word = (offset >> 2) % words;
-  return { ...varying("u32", loadLanes(frame, { address, offset: offset - word * 4, bytes }, words, true)[word]), range };
+  return {
+    ...varying("u32", loadLanes(frame, { address, offset: offset - word * 4, bytes }, words, true)[word]),
+    range,
+  };
 }
 
 export function rawStore(frame: Frame, { texture, offset, bytes, value }: Of<"rawStore">): void {

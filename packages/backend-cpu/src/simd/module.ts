@@ -21,7 +21,11 @@ export interface VectorisedProgram {
 }
 
 const IMPORTS: readonly (Import & { readonly name: HostFunction })[] = [
-  ...(["sin", "cos", "tan", "sinh", "cosh", "asinh", "acosh", "atanh"] as const).map((name) => ({ module: "Math", name, arity: 1 })),
+  ...(["sin", "cos", "tan", "sinh", "cosh", "asinh", "acosh", "atanh"] as const).map((name) => ({
+    module: "Math",
+    name,
+    arity: 1,
+  })),
   { module: "host", name: "rem", arity: 2 },
 ];
 /** A longer kernel is built once, with a mask, since a second copy would cost more to compile than it saves. */
@@ -42,7 +46,15 @@ function helper(unit: Unit, func: Func, name: string): WasmFunction {
   code.stopHoisting();
   const params = [code.local("i32"), code.local("i32"), code.local("v128")];
   const [table, scratch, mask] = params;
-  const frame: Frame = { unit, code, table, scratch, mask, values: new Map(), input: (input) => passedInput(frame, input) };
+  const frame: Frame = {
+    unit,
+    code,
+    table,
+    scratch,
+    mask,
+    values: new Map(),
+    input: (input) => passedInput(frame, input),
+  };
   receiveArguments(frame, func);
   vectorise(frame, func.body);
   giveResults(frame, func);
@@ -54,7 +66,8 @@ function overStrips(whole: number, partial: number): WasmFunction {
   const { code, table, scratch, params, bounds } = beginBox();
   code.stopHoisting();
   const [[left, right], ...others] = bounds;
-  const run = (callee: number, from: Local, to: Local): void => void code.effect("call", [callee], table, scratch, from, to, ...others.flat());
+  const run = (callee: number, from: Local, to: Local): void =>
+    void code.effect("call", [callee], table, scratch, from, to, ...others.flat());
   const split = code.op("i32.sub", right, code.op("i32.and", code.op("i32.sub", right, left), LANES.length - 1));
   const x = code.local("i32");
   code.when(code.op("i32.lt_u", left, split), () =>
@@ -82,7 +95,9 @@ export function vectoriseProgram(program: Program): VectorisedProgram {
   const inputVaries = ({ input, axis }: InputExpr): boolean =>
     workgroup ? input !== "group" && variesInWorkgroup(workgroup, axis) : input !== "local" && axis === 0;
   const helpers = functionsOf(program);
-  const constants = packConstants([...usageOf(program).memories.keys()].filter((memory): memory is Table => memory.space === "constant"));
+  const constants = packConstants(
+    [...usageOf(program).memories.keys()].filter((memory): memory is Table => memory.space === "constant"),
+  );
   const functions: WasmFunction[] = [];
   const indices = new Map<Func | HostFunction, number>();
   const add = (func: WasmFunction): number => IMPORTS.length + functions.push(func) - 1;
@@ -113,5 +128,10 @@ export function vectoriseProgram(program: Program): VectorisedProgram {
     const partial = add(overIds(unit, true));
     add(overStrips(statements > MOST_STATEMENTS_FOR_TWO_COPIES ? partial : add(overIds(unit, false)), partial));
   }
-  return { module: { imports: IMPORTS, functions }, table: unit.table, constants: constants.bytes, scratchBytes: unit.scratch.size() };
+  return {
+    module: { imports: IMPORTS, functions },
+    table: unit.table,
+    constants: constants.bytes,
+    scratchBytes: unit.scratch.size(),
+  };
 }

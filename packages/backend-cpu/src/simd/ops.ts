@@ -29,7 +29,9 @@ function cheapestSign({ args, sign }: Operation): "s" | "u" {
 }
 
 function log2Of(constant: number | undefined): number | undefined {
-  return constant !== undefined && constant > 0 && Number.isInteger(Math.log2(constant)) ? Math.log2(constant) : undefined;
+  return constant !== undefined && constant > 0 && Number.isInteger(Math.log2(constant))
+    ? Math.log2(constant)
+    : undefined;
 }
 
 const plain = (name: "add" | "sub" | "mul" | "eq" | "ne"): Rule => ({
@@ -38,7 +40,8 @@ const plain = (name: "add" | "sub" | "mul" | "eq" | "ne"): Rule => ({
 });
 
 const ordering = (name: "lt" | "le" | "gt" | "ge"): Rule => ({
-  vector: (operation, a, b) => operation.code.op(operation.isFloat ? `f32x4.${name}` : `i32x4.${name}_${cheapestSign(operation)}`, a, b),
+  vector: (operation, a, b) =>
+    operation.code.op(operation.isFloat ? `f32x4.${name}` : `i32x4.${name}_${cheapestSign(operation)}`, a, b),
   scalar: ({ code, isFloat, sign }, a, b) => code.op(isFloat ? `f32.${name}` : `i32.${name}_${sign}`, a, b),
 });
 
@@ -57,10 +60,18 @@ function extreme(name: "min" | "max"): Rule {
   const ordered = <T>({ args }: Operation, a: T, b: T): T[] => (args[1].range && !args[0].range ? [b, a] : [a, b]);
   return {
     vector: (operation, a, b) =>
-      operation.code.op(operation.isFloat ? `f32x4.p${name}` : `i32x4.${name}_${operation.sign}`, ...ordered(operation, a, b)),
+      operation.code.op(
+        operation.isFloat ? `f32x4.p${name}` : `i32x4.${name}_${operation.sign}`,
+        ...ordered(operation, a, b),
+      ),
     scalar(operation, a, b) {
       const [first, second] = ordered(operation, a, b);
-      return operation.code.op("select", second, first, ordering(name === "min" ? "lt" : "gt").scalar!(operation, second, first));
+      return operation.code.op(
+        "select",
+        second,
+        first,
+        ordering(name === "min" ? "lt" : "gt").scalar!(operation, second, first),
+      );
     },
   };
 }
@@ -71,7 +82,9 @@ function shift(direction: "shl" | "shr"): Rule {
     vector(operation, x, counts) {
       const { code, args } = operation;
       if (args[1].uniform) return code.op(`i32x4.${nameOf(operation)}`, x, args[1].value);
-      return fromWords(code, (lane) => code.op(`i32.${nameOf(operation)}`, wordOf(code, x, lane), wordOf(code, counts, lane)));
+      return fromWords(code, (lane) =>
+        code.op(`i32.${nameOf(operation)}`, wordOf(code, x, lane), wordOf(code, counts, lane)),
+      );
     },
     scalar: (operation, x, count) => operation.code.op(`i32.${nameOf(operation)}`, x, count),
   };
@@ -84,13 +97,17 @@ function integerDivision(operation: Operation, a: Local, b: Local, wanted: "quot
   if (bits === undefined) {
     quotient = divide(code, a, b, cheapestSign(operation));
   } else if (isWithin(args[0], 0, Infinity)) {
-    return wanted === "quotient" ? code.op("i32x4.shr_u", a, bits) : code.op("v128.and", a, integers(code, 2 ** bits - 1));
+    return wanted === "quotient"
+      ? code.op("i32x4.shr_u", a, bits)
+      : code.op("v128.and", a, integers(code, 2 ** bits - 1));
   } else {
     const towardsZero = code.op("v128.and", code.op("i32x4.shr_s", a, 31), integers(code, 2 ** bits - 1));
     quotient = code.op("i32x4.shr_s", code.op("i32x4.add", a, towardsZero), bits);
   }
   const result = wanted === "quotient" ? quotient : code.op("i32x4.sub", a, code.op("i32x4.mul", quotient, b));
-  return isWithin(args[1], 1, Infinity) ? result : code.op("v128.andnot", result, code.op("i32x4.eq", b, integers(code, 0)));
+  return isWithin(args[1], 1, Infinity)
+    ? result
+    : code.op("v128.andnot", result, code.op("i32x4.eq", b, integers(code, 0)));
 }
 
 function convertVector(operation: Operation, x: Local): Local {
@@ -124,10 +141,12 @@ const RULES: Readonly<Record<PrintedOp, Rule>> = {
     },
   },
   div: {
-    vector: (operation, a, b) => (operation.isFloat ? operation.code.op("f32x4.div", a, b) : integerDivision(operation, a, b, "quotient")),
+    vector: (operation, a, b) =>
+      operation.isFloat ? operation.code.op("f32x4.div", a, b) : integerDivision(operation, a, b, "quotient"),
   },
   rem: {
-    vector: (operation, a, b) => (operation.isFloat ? math.remainder(operation, a, b) : integerDivision(operation, a, b, "remainder")),
+    vector: (operation, a, b) =>
+      operation.isFloat ? math.remainder(operation, a, b) : integerDivision(operation, a, b, "remainder"),
   },
   neg: {
     vector: ({ code, isFloat }, x) => code.op(isFloat ? "f32x4.neg" : "i32x4.neg", x),

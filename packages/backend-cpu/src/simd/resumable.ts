@@ -19,7 +19,10 @@ export function emitResumable(code: Code, body: Steps, { resume, exit, saved, of
 
   /** The number of the last barrier in some steps, or 0. */
   function lastBarrier(steps: Steps): number {
-    return steps.reduce((last, step) => Math.max(last, numbers.get(step) ?? 0, ...innerSteps(step).map(lastBarrier)), 0);
+    return steps.reduce(
+      (last, step) => Math.max(last, numbers.get(step) ?? 0, ...innerSteps(step).map(lastBarrier)),
+      0,
+    );
   }
   const resumesBy = (barrier: number): Local => code.op("i32.le_u", code.get(resume), barrier);
 
@@ -38,7 +41,11 @@ export function emitResumable(code: Code, body: Steps, { resume, exit, saved, of
   function enter(step: Step): void {
     if (step.kind === "if") {
       const test = code.op("select", resumesBy(lastBarrier(step.body)), step.args[0], code.get(resume));
-      code.when(test, () => emit(step.body), () => emit(step.otherwise));
+      code.when(
+        test,
+        () => emit(step.body),
+        () => emit(step.otherwise),
+      );
     } else if ("body" in step) {
       code.append([{ ...step, body: code.capture(() => emit(step.body)) }]);
     } else {

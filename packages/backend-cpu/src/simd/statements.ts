@@ -44,7 +44,7 @@ export function vectorise(frame: Frame, whole: Body): void {
   }
 
   function refreshMask(): void {
-    if (frame.mask) frame.mask = code.get(running);
+    frame.mask = code.get(running);
   }
 
   function leave({ label }: Of<"break">, lanes: Local): void {
@@ -94,8 +94,7 @@ export function vectorise(frame: Frame, whole: Body): void {
       exits.set(stmt.label, { end, waiting });
       if (stmt.kind === "block") return stmt.body.forEach(statement);
       code.loop((again) => {
-        if (waiting) frame.mask = code.get(running);
-        else if (isLeft(stmt)) refreshMask();
+        if (waiting || isLeft(stmt)) refreshMask();
         stmt.body.forEach(statement);
         code.branch(again);
       });
@@ -125,7 +124,10 @@ export function vectorise(frame: Frame, whole: Body): void {
   function assign(stmt: Of<"assign">): void {
     const target = values.get(stmt.variable)!.value as Local;
     const value = heldAs(code, evaluate(frame, stmt.value), varies(stmt.variable));
-    code.set(target, frame.mask && mustBlend(stmt) ? code.op("v128.bitselect", value, code.get(target), frame.mask) : value);
+    code.set(
+      target,
+      frame.mask && mustBlend(stmt) ? code.op("v128.bitselect", value, code.get(target), frame.mask) : value,
+    );
   }
 
   function statement(stmt: Stmt): void {

@@ -24,14 +24,29 @@ type Fetch = Code["load"];
 function transpose(code: Code, [a, b, c, d]: readonly Local[], count: number): Local[] {
   return [0, 2].flatMap((word) => {
     if (word >= count) return [];
-    const [near, far] = [shuffleWords(code, a, b, [word, word + 4, word + 1, word + 5]), shuffleWords(code, c, d, [word, word + 4, word + 1, word + 5])];
+    const [near, far] = [
+      shuffleWords(code, a, b, [word, word + 4, word + 1, word + 5]),
+      shuffleWords(code, c, d, [word, word + 4, word + 1, word + 5]),
+    ];
     return [shuffleWords(code, near, far, [0, 1, 4, 5]), shuffleWords(code, near, far, [2, 3, 6, 7])];
   });
 }
 
 /** Up to four consecutive words for each lane, or one narrower value. */
-function gather(code: Code, fetch: Fetch, addresses: readonly Operand[], offset: number, bytes: 1 | 2 | 4, count: number): Local[] {
-  if (count > 2) return transpose(code, addresses.map((address) => fetch("v128.load", [offset], address)), count).slice(0, count);
+function gather(
+  code: Code,
+  fetch: Fetch,
+  addresses: readonly Operand[],
+  offset: number,
+  bytes: 1 | 2 | 4,
+  count: number,
+): Local[] {
+  if (count > 2)
+    return transpose(
+      code,
+      addresses.map((address) => fetch("v128.load", [offset], address)),
+      count,
+    ).slice(0, count);
   if (count === 2) {
     const [near, far] = [0, 2].map((lane) =>
       fetch("v128.load64_lane", [offset, 1], addresses[lane + 1], fetch("v128.load64_zero", [offset], addresses[lane])),
@@ -51,11 +66,18 @@ function loadConsecutive(code: Code, fetch: Fetch, address: Operand, offset: num
 }
 
 /** Lanes that are running but not `active` get zeros. */
-export function loadLanes(frame: Frame, { address, offset, bytes, active }: Transfer, count: number, unchanging: boolean): Local[] {
+export function loadLanes(
+  frame: Frame,
+  { address, offset, bytes, active }: Transfer,
+  count: number,
+  unchanging: boolean,
+): Local[] {
   const { code } = frame;
   const fetch = unchanging ? code.read : code.load;
   const inFours = (load: (offset: number, count: number) => Local[]): Local[] =>
-    Array.from({ length: Math.ceil(count / 4) }, (_, i) => load(offset + i * VECTOR_BYTES, Math.min(4, count - i * 4))).flat();
+    Array.from({ length: Math.ceil(count / 4) }, (_, i) =>
+      load(offset + i * VECTOR_BYTES, Math.min(4, count - i * 4)),
+    ).flat();
   const discardIdle = (vector: Local): Local => (active ? code.op("v128.and", vector, active) : vector);
   const { linear } = address;
 
@@ -74,19 +96,34 @@ export function loadLanes(frame: Frame, { address, offset, bytes, active }: Tran
   return offset + count * 4 > MOST_DISPLACEMENT ? values.map(discardIdle) : values;
 }
 
-function scatter(code: Code, addresses: readonly Operand[], { offset, bytes }: Transfer, values: readonly Local[]): void {
-  const fours = Array.from({ length: values.length >> 2 }, (_, i) => transpose(code, values.slice(i * 4, i * 4 + 4), 4));
+function scatter(
+  code: Code,
+  addresses: readonly Operand[],
+  { offset, bytes }: Transfer,
+  values: readonly Local[],
+): void {
+  const fours = Array.from({ length: values.length >> 2 }, (_, i) =>
+    transpose(code, values.slice(i * 4, i * 4 + 4), 4),
+  );
   for (const lane of LANES) {
     fours.forEach((rows, i) => code.effect("v128.store", [offset + i * VECTOR_BYTES], addresses[lane], rows[lane]));
     for (let word = fours.length * 4; word < values.length; word++) {
-      code.effect(`v128.store${BITS[bytes]}_lane`, [offset + word * 4, (lane * 4) / bytes], addresses[lane], values[word]);
+      code.effect(
+        `v128.store${BITS[bytes]}_lane`,
+        [offset + word * 4, (lane * 4) / bytes],
+        addresses[lane],
+        values[word],
+      );
     }
   }
 }
 
 function storeConsecutive(code: Code, address: Operand, { offset, bytes }: Transfer, value: Local): void {
   if (bytes === 4) return void code.effect("v128.store", [offset], address, value);
-  const lowBytes = Int8Array.from({ length: VECTOR_BYTES }, (_, i) => (Math.floor(i / bytes) * 4 + (i % bytes)) % VECTOR_BYTES);
+  const lowBytes = Int8Array.from(
+    { length: VECTOR_BYTES },
+    (_, i) => (Math.floor(i / bytes) * 4 + (i % bytes)) % VECTOR_BYTES,
+  );
   const packed = code.op("i8x16.swizzle", value, vectorConstant(code, lowBytes));
   code.effect(bytes === 2 ? "v128.store64_lane" : "v128.store32_lane", [offset, 0], address, packed);
 }
@@ -95,18 +132,32 @@ export function storeLanes(frame: Frame, transfer: Transfer, values: readonly Lo
   const { code } = frame;
   const { address, bytes, offset, active = frame.mask } = transfer;
   const { linear } = address;
-  const laneByLane = (vector: Local): void => scatter(code, LANES.map((lane) => wordOf(code, vector, lane)), transfer, values);
+  const laneByLane = (vector: Local): void =>
+    scatter(
+      code,
+      LANES.map((lane) => wordOf(code, vector, lane)),
+      transfer,
+      values,
+    );
 
   function storeAll(): void {
     if (!linear) return laneByLane(vectorOf(code, address));
     if (linear.stride === bytes && values.length === 1) return storeConsecutive(code, linear.base, transfer, values[0]);
-    scatter(code, LANES.map((lane) => code.op("i32.add", linear.base, lane * linear.stride)), transfer, values);
+    scatter(
+      code,
+      LANES.map((lane) => code.op("i32.add", linear.base, lane * linear.stride)),
+      transfer,
+      values,
+    );
   }
 
   /** Idle lanes write to scratch memory, which is cheaper than branches that cannot be predicted. */
   function storeSome(some: Local): void {
     const size = offset + values.length * 4;
-    const trash = size <= 2 * MOST_DISPLACEMENT ? scratchAddress(frame, TRASH, 2 * MOST_DISPLACEMENT) : scratchAddress(frame, {}, size);
+    const trash =
+      size <= 2 * MOST_DISPLACEMENT
+        ? scratchAddress(frame, TRASH, 2 * MOST_DISPLACEMENT)
+        : scratchAddress(frame, {}, size);
     laneByLane(code.op("v128.bitselect", vectorOf(code, address), code.op("i32x4.splat", trash), some));
   }
 

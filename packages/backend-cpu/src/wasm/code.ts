@@ -60,7 +60,11 @@ export function createCode(): Code {
     const [first] = step.args;
     const result = local(INSTRUCTIONS[step.op].result ?? (typeof first === "number" ? "i32" : first.type), place);
     const gives = !step.effect || INSTRUCTIONS[step.op].result !== undefined;
-    (place === Place.body ? current : sections[place]).push({ kind: "op", ...step, result: gives ? result : undefined });
+    (place === Place.body ? current : sections[place]).push({
+      kind: "op",
+      ...step,
+      result: gives ? result : undefined,
+    });
     return result;
   }
 
@@ -83,7 +87,13 @@ export function createCode(): Code {
     return steps;
   }
 
-  const copy = (result: Local, value: Operand): Step => ({ kind: "op", op: "copy", args: [value], immediates: [], result });
+  const copy = (result: Local, value: Operand): Step => ({
+    kind: "op",
+    op: "copy",
+    args: [value],
+    immediates: [],
+    result,
+  });
 
   function variable(type: WasmType, value: Operand): Local {
     const result = local(type);
@@ -143,7 +153,14 @@ export function createCode(): Code {
 }
 
 /** Counts from `start` while below `end`, both unsigned. The body runs at least once. */
-export function countUp(code: Code, counter: Local, start: Operand, end: Operand, step: number, body: () => void): void {
+export function countUp(
+  code: Code,
+  counter: Local,
+  start: Operand,
+  end: Operand,
+  step: number,
+  body: () => void,
+): void {
   code.set(counter, start);
   code.loop((again) => {
     body();

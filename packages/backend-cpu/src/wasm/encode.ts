@@ -31,7 +31,8 @@ function signedLeb(value: number): number[] {
 const sized = (bytes: Bytes): Bytes => unsignedLeb(bytes.length).concat(bytes);
 const listOf = (items: readonly Bytes[]): Bytes => unsignedLeb(items.length).concat(...items);
 const text = (name: string): Bytes => sized([...new TextEncoder().encode(name)]);
-const section = (name: keyof typeof SECTIONS, items: readonly Bytes[]): Bytes => [SECTIONS[name] as number].concat(sized(listOf(items)));
+const section = (name: keyof typeof SECTIONS, items: readonly Bytes[]): Bytes =>
+  [SECTIONS[name] as number].concat(sized(listOf(items)));
 
 function signature(params: readonly WasmType[], results: readonly WasmType[]): Bytes {
   return [FUNCTION_TYPE, ...[params, results].flatMap((types) => listOf(types.map((type) => [TYPE_CODES[type]])))];
@@ -73,7 +74,9 @@ function encodeFunction(func: WasmFunction): Bytes {
           const { bytes: opcode, alignment } = INSTRUCTIONS[step.op];
           const [first, ...rest] = step.immediates;
           bytes.push(...opcode, ...(alignment === undefined ? [] : [alignment]));
-          bytes.push(...(alignment !== undefined || step.op === "call" ? [...unsignedLeb(first), ...rest] : step.immediates));
+          bytes.push(
+            ...(alignment !== undefined || step.op === "call" ? [...unsignedLeb(first), ...rest] : step.immediates),
+          );
         }
         if (step.result) bytes.push(LOCAL_SET, ...unsignedLeb(indices.get(step.result)!));
         return;
@@ -91,7 +94,10 @@ function encodeFunction(func: WasmFunction): Bytes {
         bytes.push(CONTROL.end);
         return;
       case "br":
-        bytes.push(step.args.length > 0 ? CONTROL.brIf : CONTROL.br, ...unsignedLeb(open.length - 1 - open.lastIndexOf(step.label)));
+        bytes.push(
+          step.args.length > 0 ? CONTROL.brIf : CONTROL.br,
+          ...unsignedLeb(open.length - 1 - open.lastIndexOf(step.label)),
+        );
         return;
       case "suspend":
         throw new Error("A barrier was left in a WebAssembly function.");
@@ -105,10 +111,18 @@ function encodeFunction(func: WasmFunction): Bytes {
 }
 
 /** The module imports `host.memory`. */
-export function encodeModule({ imports, functions }: WasmModule, memory: { shared: boolean; pages: number }): Uint8Array<ArrayBuffer> {
+export function encodeModule(
+  { imports, functions }: WasmModule,
+  memory: { shared: boolean; pages: number },
+): Uint8Array<ArrayBuffer> {
   const signatures = [
     ...imports.map(({ arity }) => signature(Array<WasmType>(arity).fill("f32"), ["f32"])),
-    ...functions.map(({ params, result }) => signature(params.map(({ type }) => type), result ? [result.type] : [])),
+    ...functions.map(({ params, result }) =>
+      signature(
+        params.map(({ type }) => type),
+        result ? [result.type] : [],
+      ),
+    ),
   ];
   const memoryImport = [...text("host"), ...text("memory"), 2, memory.shared ? 3 : 1, 1, ...unsignedLeb(memory.pages)];
   const functionImports = imports.map(({ module, name }, i) => [...text(module), ...text(name), 0, ...unsignedLeb(i)]);
@@ -116,7 +130,10 @@ export function encodeModule({ imports, functions }: WasmModule, memory: { share
     HEADER.concat(
       section("type", signatures),
       section("import", [memoryImport, ...functionImports]),
-      section("function", functions.map((_, i) => unsignedLeb(imports.length + i))),
+      section(
+        "function",
+        functions.map((_, i) => unsignedLeb(imports.length + i)),
+      ),
       section("export", [[...text("run"), 0, ...unsignedLeb(signatures.length - 1)]]),
       section("code", functions.map(encodeFunction)),
     ),

@@ -13,14 +13,16 @@ export function listModule({ imports, functions }: WasmModule): string {
     if (op === "call") return `call ${callees[immediates[0]]}`;
     const { buffer } = Uint8Array.from(immediates);
     if (op === "f32.const") return `${op} ${new Float32Array(buffer)[0]}`;
-    if (op === "v128.const") return `${op} ${Array.from(new Uint32Array(buffer), (word) => `0x${word.toString(16)}`).join(" ")}`;
+    if (op === "v128.const")
+      return `${op} ${Array.from(new Uint32Array(buffer), (word) => `0x${word.toString(16)}`).join(" ")}`;
     return immediates.length > 0 ? `${op}[${immediates.join(" ")}]` : op;
   }
 
   function list(step: Step, indent: string): void {
     const args = "args" in step ? step.args.map(operand) : [];
     const write = (...words: string[]): void => void lines.push(indent + words.join(" "));
-    if (step.kind === "op") return write(...(step.result ? [operand(step.result), "="] : []), instruction(step), ...args);
+    if (step.kind === "op")
+      return write(...(step.result ? [operand(step.result), "="] : []), instruction(step), ...args);
     if (step.kind === "br") return write(args.length > 0 ? "br_if" : "br", labels.get(step.label)!, ...args);
     if (step.kind === "suspend") return write(step.kind);
     if (step.kind !== "if") labels.set(step.label, `L${labels.size}`);

@@ -30,7 +30,13 @@ export type Step =
   | OpStep
   | { readonly kind: "block" | "loop"; readonly label: BranchTarget; readonly body: Steps }
   /** `args` is the test. With a `result`, the step is no more than a way to compute that, and goes if it is unread. */
-  | { readonly kind: "if"; readonly args: readonly Operand[]; readonly body: Steps; readonly otherwise: Steps; readonly result?: Local }
+  | {
+      readonly kind: "if";
+      readonly args: readonly Operand[];
+      readonly body: Steps;
+      readonly otherwise: Steps;
+      readonly result?: Local;
+    }
   /** Taken always, or if its one operand is not zero. */
   | { readonly kind: "br"; readonly args: readonly Operand[]; readonly label: BranchTarget }
   /** A barrier, until `makeResumable` replaces it. */
@@ -63,7 +69,8 @@ export function visitSteps(steps: Steps, visit: (step: Step) => void): void {
 /** Replaces each step with any number of others, after those inside it. */
 export function mapSteps(steps: Steps, map: (step: Step) => Step | Steps): Step[] {
   return steps.flatMap((step) => {
-    if (step.kind === "if") return map({ ...step, body: mapSteps(step.body, map), otherwise: mapSteps(step.otherwise, map) });
+    if (step.kind === "if")
+      return map({ ...step, body: mapSteps(step.body, map), otherwise: mapSteps(step.otherwise, map) });
     return map("body" in step ? { ...step, body: mapSteps(step.body, map) } : step);
   });
 }
