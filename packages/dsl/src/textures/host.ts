@@ -79,6 +79,7 @@ class HostTexture implements Texture {
       writable: !formatInfo(format).blockBytes,
     };
     Object.defineProperty(this, TEXTURE_STATE, { value: state });
+    Object.freeze(this);
   }
 
   sizeAt(level: number): number[] {
@@ -110,7 +111,7 @@ class HostTexture implements Texture {
       );
     }
     const { core } = this.#texels;
-    core.admit(0);
+    core.admitLaunch();
     const downsample = (downsamplers[this.kind] ??= downsampleKernel(this.kind));
     const clamped = new HostTexture(this.#texels, resolveSampler({}, this.kind), this.#baseLevel, this.levels);
     for (let level = 1; level < this.levels; level++)
