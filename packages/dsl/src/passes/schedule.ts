@@ -6,7 +6,10 @@ import { usageOf } from "../ir/usage.js";
 import { functionsOf, mapExpr, mapExprs, mapFunctions, visitExpr, visitExprs } from "../ir/walk.js";
 import type { Schedule } from "../runtime/driver.js";
 import { createCloner } from "./clone.js";
-import { interleave } from "./interleave.js";
+import { interleave } from "./schedule/interleave.js";
+import { orderReads } from "./schedule/order-reads.js";
+import { widen } from "./schedule/widen.js";
+import { simplifyAround } from "./simplify.js";
 
 export const AXES: Triple<Axis> = [0, 1, 2];
 const AXIS_NAMES = "XYZ";
@@ -96,8 +99,7 @@ function tiledBody(program: Program, first: Triple<Expr>, perThread: Triple, ste
   return [{ kind: "if", span, test: isInside(ids.at(-1)!, count), yes: together, no: inTurn }];
 }
 
-/** A kernel with its own `workgroup` keeps it. Follow this pass with `simplify`, which finds what the copies share. */
-export function schedule(program: Program, chosen: Schedule): Program {
+function layOut(program: Program, chosen: Schedule): Program {
   const block = program.workgroup ?? chosen.block;
   const perThread: Triple = volume(chosen.perThread) > 1 && canInterleave(program) ? chosen.perThread : [1, 1, 1];
   const tile = perAxis((axis) => block[axis] * perThread[axis]);
@@ -119,4 +121,10 @@ export function schedule(program: Program, chosen: Schedule): Program {
       ? tiledBody(program, id, perThread, chosen.adjacent ? [1, 1, 1] : block, count)
       : [{ kind: "if", span, test: isInside(id, count), yes: replaceInputs(program, first, group).body, no: [] }];
   return { ...program, ...grid, body: [...head, ...body] };
+}
+
+/** A kernel with its own `workgroup` keeps it. The result is simplified, which finds what a thread's ids share. */
+export function schedule(program: Program, chosen: Schedule): Program {
+  const laidOut = layOut(program, chosen);
+  return simplifyAround(laidOut, (flat) => widen(chosen.adjacent ? orderReads(flat, laidOut) : flat));
 }

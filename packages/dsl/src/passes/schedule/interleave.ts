@@ -1,10 +1,10 @@
 // Runs several ids in one thread, in lockstep, as a GPU would run them in several. Branches and loops that
 // go the same way for all of them stay single, so the copies share work and their loads overlap.
-import type { Axis, Body, Expr, Label, Memory, Stmt, Triple, Variable } from "../ir/nodes.js";
-import type { Program } from "../ir/program.js";
-import { bodiesOf, declaredBy, mapBodies, mapExpr, mapOperands, operandsOf, visitExpr } from "../ir/walk.js";
-import { append, hasEffect, isStableRead, reachable } from "./analysis.js";
-import { createCloner } from "./clone.js";
+import type { Axis, Body, Expr, Label, Memory, Stmt, Triple, Variable } from "../../ir/nodes.js";
+import type { Program } from "../../ir/program.js";
+import { bodiesOf, declaredBy, mapBodies, mapExpr, mapOperands, operandsOf, visitExpr } from "../../ir/walk.js";
+import { append, hasEffect, isStableRead, reachable } from "../analysis.js";
+import { createCloner } from "../clone.js";
 
 type Node = Stmt | Variable | Label | Memory;
 
