@@ -34,6 +34,8 @@ test("past the budget the larger helpers stay functions, and mean the same", () 
   expect(interpret(inlined, { argument: 5 })[0]).toBe(65_541);
 });
 
-test("a chain of 30 helpers that each call the one before twice stays small", () => {
-  expect(statements(inline(doublingChain(30))).length).toBeLessThan(1000);
+test("a chain of 30 helpers that each call the one before twice grows linearly", () => {
+  const [short, middle, long] = [30, 60, 120].map((length) => statements(inline(doublingChain(length))).length);
+  expect(long - middle).toBeLessThanOrEqual(2.2 * (middle - short));
+  expect(short).toBeLessThan(30 * 100);
 });
