@@ -1,5 +1,6 @@
 // A case is written once and runs on every back end. See the README for the settings.
 import type { Device } from "@texelate/dsl";
+import { validatePasses } from "@texelate/dsl/backend";
 import { test, type TestContext } from "vitest";
 import { readShared } from "#platform";
 import type { Subject } from "./backends.js";
@@ -8,6 +9,7 @@ import { deviceFor, need, subjects } from "./devices.js";
 import { SHARD, SHARDS } from "./settings.js";
 
 export { expect, expectClose, expectRefusal } from "./checks.js";
+export { underEverySchedule, withFusion } from "./choices.js";
 export { FULL, SEED } from "./settings.js";
 
 export interface CaseOptions {
@@ -18,6 +20,8 @@ export interface CaseOptions {
 }
 
 export type Case = (device: Device, subject: Subject, context: TestContext) => unknown;
+
+validatePasses(true);
 
 let cases = 0;
 

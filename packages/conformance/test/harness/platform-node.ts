@@ -38,3 +38,9 @@ export const SHARED = fileURLToPath(new URL("../../../../../shared/", import.met
 export async function readShared(path: string): Promise<Uint8Array | undefined> {
   return existsSync(SHARED + path) ? new Uint8Array(await readFile(SHARED + path)) : undefined;
 }
+
+/** To RGBA bytes. */
+export async function decodePng(file: Uint8Array): Promise<Uint8Array> {
+  const { default: sharp } = await import("sharp");
+  return sharp(file).toColourspace("srgb").ensureAlpha().raw().toBuffer();
+}

@@ -50,7 +50,7 @@ export function readingsOf(kind: Kind): Reading[] {
 }
 
 /** Runs the probes. Gives a function that picks out one result. `gather` reads the last channel. */
-export async function runProbes(device: Device, texture, channels: number, probes: readonly Probe[]) {
+export async function runProbes(device: Device, texture, { kind, channels }: TextureModel, probes: readonly Probe[]) {
   const floats = [f32, vec2, vec3, vec4];
   const points = probes.flatMap((probe) => [probe.uv, probe.position, probe.ddx, probe.ddy].flat());
   const arrays = [
@@ -61,7 +61,7 @@ export async function runProbes(device: Device, texture, channels: number, probe
     device.array(floats[channels - 1], probes.length * METHODS.length),
     device.array(vec4, probes.length),
   ];
-  device.run(probes.length, probeKernel(texture.kind, channels - 1)(texture, ...arrays));
+  device.run(probes.length, probeKernel(kind, channels - 1)(texture, ...arrays));
   const [out, gathered] = await Promise.all(arrays.slice(-2).map((array) => array.read()));
   for (const array of arrays) array.dispose();
   return (reading: Reading, index: number): number[] => {

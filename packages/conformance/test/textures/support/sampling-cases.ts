@@ -32,7 +32,7 @@ async function expectWildProbesStayInside(device: Device, { texture, model, data
     layer: integer(),
     level: integer(),
   }));
-  const result = await runProbes(device, texture, channels, probes);
+  const result = await runProbes(device, texture, model, probes);
   if (sampler.address.includes("border")) return;
   for (const reading of readingsOf(kind)) {
     const owners = reading === "gather" ? [0, 1, 2, 3].fill(channels - 1) : [...texel.keys()];
@@ -50,7 +50,7 @@ export function samplingCase(name: string, recipe: Recipe): void {
     const made = specimen(device, recipe, random);
     const { texture, model } = made;
     const probes = drawProbes(model, PROBES, random);
-    const pairs = pairUp(model, probes, await runProbes(device, texture, model.channels, probes));
+    const pairs = pairUp(model, probes, await runProbes(device, texture, model, probes));
     expectClose(
       pairs.map((pair) => pair.got),
       pairs.map((pair) => pair.want),

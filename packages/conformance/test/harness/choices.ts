@@ -1,0 +1,29 @@
+// Choices that only affect speed must not affect results, so tests force each in turn.
+import type { Device } from "@texelate/dsl";
+import { candidateSchedules, optimize, overrideChoices } from "@texelate/dsl/backend";
+import { FULL } from "./settings.js";
+
+async function under<T>(device: Device, choices: Parameters<typeof overrideChoices>[1], work: () => Promise<T>) {
+  overrideChoices(device, choices);
+  try {
+    return await work();
+  } finally {
+    overrideChoices(device, {});
+  }
+}
+
+export const withFusion = <T>(device: Device, fuse: boolean, work: () => Promise<T>): Promise<T> =>
+  under(device, { fuse }, work);
+
+/** Repeats the work under each schedule that the tuner can pick for its kernels. A quick run takes every third. */
+export async function underEverySchedule(device: Device, work: (label: string) => Promise<void>, first = 0) {
+  let count = first + 1;
+  for (let turn = FULL ? 0 : first; turn < count; turn += FULL ? 1 : 3) {
+    function schedule(program) {
+      const candidates = candidateSchedules(optimize(program));
+      count = Math.max(count, candidates.length);
+      return candidates[turn % candidates.length];
+    }
+    await under(device, { schedule }, () => work(`under schedule ${turn}, value`));
+  }
+}
