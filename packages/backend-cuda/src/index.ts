@@ -1,1 +1,30 @@
-export {};
+import type { Backend } from "@texelate/dsl";
+import { checkInteger, checkOpenOptions, createDevice } from "@texelate/dsl/backend";
+import { messageOf } from "./addon.js";
+import { createDriver } from "./device/driver.js";
+import { findCard, openGpu } from "./device/open.js";
+import { interopOf } from "./interop/index.js";
+import type { CudaDevice, CudaOptions } from "./types.js";
+
+export type { CudaDevice, CudaOptions, ForeignTexture, Pointer } from "./types.js";
+
+/** Runs kernels as CUDA C on an NVIDIA GPU. Nothing native is loaded until `probe` or `open`. */
+export const cuda: Backend<CudaOptions, CudaDevice> = {
+  name: "cuda",
+  probe: () =>
+    findCard(0).then(
+      () => ({ available: true }),
+      (error: unknown) => ({ available: false, reason: messageOf(error) }),
+    ),
+  async open(options) {
+    const checked = checkOpenOptions("cuda", options, ["ordinal"]);
+    const gpu = await openGpu(await findCard(checkInteger("ordinal", checked.ordinal ?? 0, 0, 2 ** 31 - 1)));
+    try {
+      const device = createDevice(createDriver(gpu), checked);
+      return Object.assign(device, interopOf(device, gpu));
+    } catch (error) {
+      await gpu.timeline.close();
+      throw error;
+    }
+  },
+};

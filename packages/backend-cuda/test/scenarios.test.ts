@@ -1,0 +1,48 @@
+// Faults, lifetimes and threads: against a fake driver everywhere, and against the real one where there is a GPU.
+import { execFile, execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { beforeAll, describe, expect, test } from "vitest";
+import { cuda } from "../dist/index.js";
+import { openCompiler } from "../dist/target.js";
+import { failureOf, has, NATIVE, temporaryFolder } from "./support/machine.js";
+import { SCENARIOS } from "./support/scenarios.js";
+
+const support = join(import.meta.dirname, "support");
+const names = Object.keys(SCENARIOS);
+const folder = temporaryFolder();
+const hasGpu = has("cuda", (await cuda.probe()).reason);
+const canFake = process.platform === "linux" && has("nvrtc", failureOf(() => openCompiler({ architecture: 90 })));
+
+async function expectToPass(name, env = {}) {
+  const args = ["--import", "@texelate/compiler/register", join(support, "scenarios.ts"), name];
+  const options = { env: { ...process.env, ...env }, timeout: 60_000 };
+  const { stderr } = await promisify(execFile)(process.execPath, args, options);
+  expect(stderr).toBe("");
+}
+
+describe.runIf(canFake)("on a fake driver", () => {
+  const env = { LD_LIBRARY_PATH: folder };
+
+  beforeAll(() => {
+    const files = [join(support, "fake-driver.cc"), "-o", join(folder, "libcuda.so.1")];
+    execFileSync("g++", ["-std=c++17", "-shared", "-fPIC", "-I", NATIVE, ...files]);
+  });
+
+  test.each(names)("%s", (name) => expectToPass(name, env));
+  test.each(names.filter((name) => /^(transfers|running out)/.test(name)))("with no memory pools, %s", (name) =>
+    expectToPass(name, { ...env, FAKE_NO_POOLS: "1" }),
+  );
+});
+
+describe.runIf(hasGpu)("on a GPU", () => {
+  // Filling the card would starve the tests that run beside this one.
+  const alone = process.env.TEXELATE_EXCLUSIVE_GPU === "1";
+  test.each(names.filter((name) => alone || !name.startsWith("running out")))("%s", (name) => expectToPass(name));
+});
+
+test("wrong options are refused before anything is opened", async () => {
+  await expect(cuda.open({ ordinal: -1 })).rejects.toMatchObject({ code: "invalid-argument" });
+  await expect(cuda.open({ ordnial: 0 })).rejects.toMatchObject({ code: "unknown-option" });
+  await expect(cuda.open({ ordinal: 999 })).rejects.toMatchObject({ code: "unavailable" });
+});
