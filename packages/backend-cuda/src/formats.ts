@@ -1,6 +1,6 @@
 // How CUDA stores each texture format, and what its texture unit can do with it.
 import {
-  formatInfo,
+  formatInfo, isInteger,
   type Format,
   type FormatInfo,
   type TextureCapabilities,
@@ -9,10 +9,6 @@ import {
 import { CU_AD_FORMAT } from "./constants.js";
 
 type ArrayFormat = keyof typeof CU_AD_FORMAT;
-
-export function isInteger({ encoding }: FormatInfo): boolean {
-  return encoding === "uint" || encoding === "sint";
-}
 
 function storedChannels({ channels }: FormatInfo): 1 | 2 | 4 {
   return channels === 3 ? 4 : channels;

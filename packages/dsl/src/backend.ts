@@ -34,3 +34,5 @@ export { programOf, type ProgramOptions } from "./runtime/offline.js";
 export { checkChoice, checkInteger, checkOptions, checkSize, invalid, pastLimit } from "./runtime/validate.js";
 export { definitionOf } from "./definitions.js";
 export { hostParameters, parameterName } from "./runtime/signatures.js";
+export { describeImage, levelSize } from "./textures/description.js";
+export { isInteger } from "./textures/formats.js";

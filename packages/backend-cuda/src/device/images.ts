@@ -1,7 +1,7 @@
 // Textures as CUDA arrays: their creation, clearing and copies.
 import { TexelateError } from "@texelate/dsl";
 import {
-  formatInfo,
+  formatInfo, levelSize,
   type ImageDescription,
   type ImageRegion,
   type ImageView,
@@ -49,9 +49,8 @@ const KIND_FLAGS: Partial<Record<TextureKind, number>> = {
 /** Twice the longest row. */
 const ZERO_BYTES = 4 * 2 ** 20;
 
-export function wholeLevel({ kind, size }: ImageDescription, level: number): ImageRegion {
-  const [width, height, depth] = size.map((extent) => Math.max(1, extent >> level));
-  return { level, origin: [0, 0, 0], size: [width, height, kind === "3d" ? depth : size[2]] };
+export function wholeLevel(description: ImageDescription, level: number): ImageRegion {
+  return { level, origin: [0, 0, 0], size: levelSize(description, level) };
 }
 
 function boxOf({ format }: ImageDescription, { origin, size }: ImageRegion): Box {

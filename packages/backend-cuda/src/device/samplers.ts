@@ -1,8 +1,7 @@
 // The sampler half of a texture object.
-import { formatInfo, type TextureShape } from "@texelate/dsl/backend";
+import { formatInfo, isInteger, type TextureShape } from "@texelate/dsl/backend";
 import type { SamplerDescriptor } from "../addon.js";
 import { CU_TR_ADDRESS_MODE, CU_TR_FILTER_MODE, CU_TRSF } from "../constants.js";
-import { isInteger } from "../formats.js";
 
 const { WRAP, CLAMP, MIRROR, BORDER } = CU_TR_ADDRESS_MODE;
 const ADDRESS = { repeat: WRAP, clamp: CLAMP, mirror: MIRROR, border: BORDER };
