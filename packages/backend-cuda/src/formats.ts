@@ -1,6 +1,7 @@
 // How CUDA stores each texture format, and what its texture unit can do with it.
 import {
-  formatInfo, isInteger,
+  formatInfo,
+  isInteger,
   type Format,
   type FormatInfo,
   type TextureCapabilities,

@@ -4,7 +4,6 @@ import {
   optimize,
   runPasses,
   schedule,
-  simplify,
   structureExits,
   type Generated,
   type Program,
@@ -20,8 +19,6 @@ export function lower(checked: Program, given?: Schedule): GeneratedCuda {
   const chosen = given ?? defaultSchedule(optimized);
   const program = runPasses(optimized, [
     (unscheduled) => schedule(unscheduled, chosen),
-    // Shares work between the texels of one thread.
-    simplify,
     // Last, as it only puts breaks in the form that C has.
     structureExits,
   ]);

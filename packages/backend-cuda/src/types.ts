@@ -9,8 +9,10 @@ export interface CudaOptions {
 export type Pointer = bigint | number;
 
 /** Interleaved texels of one level. Each slice, layer or face starts at the row after the last one's end. */
-export interface ForeignTexture<F extends Format = Format>
-  extends Pick<TextureDescription<F>, "size" | "format" | "layers" | "cube" | "sampler"> {
+export interface ForeignTexture<F extends Format = Format> extends Pick<
+  TextureDescription<F>,
+  "size" | "format" | "layers" | "cube" | "sampler"
+> {
   /** Bytes from one row to the next. Tight by default. */
   rowPitch?: number;
 }

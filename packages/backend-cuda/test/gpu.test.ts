@@ -1,5 +1,15 @@
 // What only CUDA has, and only a GPU can show. The conformance suite covers the meaning of kernels and textures.
-import { f32, kernel, texelKernel, u32, vec3, type DeviceArray, type Texture2D, type Texture3D, type Vec3 } from "@texelate/dsl";
+import {
+  f32,
+  kernel,
+  texelKernel,
+  u32,
+  vec3,
+  type DeviceArray,
+  type Texture2D,
+  type Texture3D,
+  type Vec3,
+} from "@texelate/dsl";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { cuda } from "../dist/index.js";
 import { has } from "./support/machine.js";
@@ -48,7 +58,11 @@ describe.runIf(has("cuda", (await cuda.probe()).reason))("on a GPU", () => {
     ["through a copy", 1, 5],
   ])("pitched memory is sampled %s, and later changes are seen", async (_, start, pitch) => {
     const { array, pointer } = await foreign(ramp(32));
-    const source = device.wrapTexture(pointer + BigInt(4 * start), { size: [3, 2], format: "r32float", rowPitch: 4 * pitch });
+    const source = device.wrapTexture(pointer + BigInt(4 * start), {
+      size: [3, 2],
+      format: "r32float",
+      rowPitch: 4 * pitch,
+    });
     const target = device.texture({ size: [3, 2], format: "r32float" });
     const recording = device.record(() => device.render(target, between(source)));
     const texel = (x, y) => start + Math.min(x, 2) + pitch * Math.min(y, 1);
@@ -72,7 +86,10 @@ describe.runIf(has("cuda", (await cuda.probe()).reason))("on a GPU", () => {
     const from = await foreign(Uint8Array.from({ length: 16 }, (_, i) => i));
     const to = await foreign(new Uint8Array(16).fill(99));
     const description = { size: [2, 2], format: "rgb8unorm", rowPitch: 7 };
-    device.render(device.wrapTexture(to.pointer + 1n, description), reversed(device.wrapTexture(from.pointer, description)));
+    device.render(
+      device.wrapTexture(to.pointer + 1n, description),
+      reversed(device.wrapTexture(from.pointer, description)),
+    );
     expect([...(await to.read())]).toEqual([99, 2, 1, 0, 5, 4, 3, 99, 9, 8, 7, 12, 11, 10, 99, 99]);
   });
 

@@ -12,7 +12,12 @@ const support = join(import.meta.dirname, "support");
 const names = Object.keys(SCENARIOS);
 const folder = temporaryFolder();
 const hasGpu = has("cuda", (await cuda.probe()).reason);
-const canFake = process.platform === "linux" && has("nvrtc", failureOf(() => openCompiler({ architecture: 90 })));
+const canFake =
+  process.platform === "linux" &&
+  has(
+    "nvrtc",
+    failureOf(() => openCompiler({ architecture: 90 })),
+  );
 
 async function expectToPass(name, env = {}) {
   const args = ["--import", "@texelate/compiler/register", join(support, "scenarios.ts"), name];

@@ -1,7 +1,8 @@
 // Textures as CUDA arrays: their creation, clearing and copies.
 import { TexelateError } from "@texelate/dsl";
 import {
-  formatInfo, levelSize,
+  formatInfo,
+  levelSize,
   type ImageDescription,
   type ImageRegion,
   type ImageView,

@@ -79,7 +79,8 @@ export function interopOf(device: Device, gpu: Gpu): Omit<CudaDevice, keyof Devi
     cudaArrayOf(texture) {
       const view = viewOf(device, texture);
       const image = view.image as Image;
-      if (image.mirror) throw new TexelateError("invalid-argument", "A wrapped texture is linear memory, not a CUarray.");
+      if (image.mirror)
+        throw new TexelateError("invalid-argument", "A wrapped texture is linear memory, not a CUarray.");
       return BigInt(image.arrayOf(view.baseLevel));
     },
     memory() {

@@ -49,7 +49,14 @@ export const SCENARIOS = {
   },
 
   async "textures of every kind start as zero, also when reused, and keep their bytes"(device) {
-    const shapes = [{ size: 77 }, { size: [1500, 1001] }, { size: [9, 7, 5] }, { size: [130, 130, 130] }, { size: [5, 3], layers: 1 }, { size: [6, 6], cube: true }];
+    const shapes = [
+      { size: 77 },
+      { size: [1500, 1001] },
+      { size: [9, 7, 5] },
+      { size: [130, 130, 130] },
+      { size: [5, 3], layers: 1 },
+      { size: [6, 6], cube: true },
+    ];
     for (const shape of [...shapes, ...shapes]) {
       const texture = device.texture({ ...shape, format: "r32uint", levels: "full" });
       for (let level = 0; level < texture.levels; level++) {
@@ -75,7 +82,12 @@ export const SCENARIOS = {
     const image = device.texture({ size: [1024, 1024], format: "r32uint" });
     const hoard = [];
     for (let words = Math.min(2 ** 30, Math.floor(device.memory().total / 32)); words >= MIB / 2; words >>= 2) {
-      assert.throws(() => { while (true) hoard.push(device.array(u32, words)); }, { code: "out-of-memory" });
+      assert.throws(
+        () => {
+          while (true) hoard.push(device.array(u32, words));
+        },
+        { code: "out-of-memory" },
+      );
     }
     const large = () => device.texture({ size: [2048, 2048], format: "r32float" });
     assert.throws(large, { code: "out-of-memory" });
@@ -93,7 +105,12 @@ export const SCENARIOS = {
     const array = device.array(u32, 4);
     const driver = driverOf(device);
     const source = 'extern "C" __global__ void fault() { *(volatile int*)16 = 1; }';
-    const pipeline = driver.createPipeline({ source, entry: "fault", parameters: [], program: { workgroup: [1, 1, 1] } });
+    const pipeline = driver.createPipeline({
+      source,
+      entry: "fault",
+      parameters: [],
+      program: { workgroup: [1, 1, 1] },
+    });
     driver.launch(pipeline, { groups: [1, 1, 1] });
     const lost = { code: "device-lost", message: /ILLEGAL_ADDRESS/ };
     await Promise.all([assert.rejects(async () => array.read(), lost), assert.rejects(device.finish(), lost)]);
@@ -131,13 +148,17 @@ export const SCENARIOS = {
     assertSame(await device.wrapArray(pointer + 32n, u32, 8).read(), data.subarray(8, 16));
     const description = { size: [3, 2], format: "r32uint", rowPitch: 20 };
     const texture = device.wrapTexture(pointer + 4n, description);
-    assertSame(await texture.read(), Uint32Array.from([1, 2, 3, 6, 7, 8], (i) => data[i]));
+    assertSame(
+      await texture.read(),
+      Uint32Array.from([1, 2, 3, 6, 7, 8], (i) => data[i]),
+    );
     texture.write(Uint32Array.of(42), { origin: [1, 1], size: [1, 1] });
 
     assert.throws(() => device.wrapArray(pointer, vec3, 2 ** 26), /length/);
     assert.throws(() => device.wrapArray(pointer), /length/);
     assert.throws(() => device.wrapArray(pointer + 4n, u32, 1), /multiple of 16/);
-    for (const bad of [0, 4096, -16, 1.5, NaN, "16", null, 2n ** 64n]) assert.throws(() => device.wrapArray(bad, u32, 1), /pointer/);
+    for (const bad of [0, 4096, -16, 1.5, NaN, "16", null, 2n ** 64n])
+      assert.throws(() => device.wrapArray(bad, u32, 1), /pointer/);
     assert.throws(() => device.wrapTexture(pointer, { ...description, rowPitch: 2 ** 30 }), { code: "data-size" });
     assert.throws(() => device.wrapTexture(pointer, { ...description, rowPitch: 8 }), /rowPitch/);
     assert.throws(() => device.wrapTexture(pointer, { ...description, pitch: 20 }), { code: "unknown-option" });
@@ -171,7 +192,10 @@ export const SCENARIOS = {
     const array = device.array(f32, 4 * MIB);
     device.run(1024, churn(array, 2 ** 32 - 1));
     void array.read();
-    void device.prepare(pick([device.texture({ size: [1, 1], format: "r8unorm" })]), device.texture({ size: [1, 1], format: "r8unorm" }));
+    void device.prepare(
+      pick([device.texture({ size: [1, 1], format: "r8unorm" })]),
+      device.texture({ size: [1, 1], format: "r8unorm" }),
+    );
     setTimeout(() => process.exit(0), 5);
   },
 };
