@@ -3,18 +3,19 @@ import { deriveGradients } from "./derive-gradients.js";
 import { inline } from "./inline.js";
 import { runPasses } from "./run.js";
 import { simplify } from "./simplify.js";
+import { splitArrays } from "./split-arrays.js";
 import { unroll } from "./unroll.js";
 
-/** Unrolling an outer loop can make an inner one's trip count constant. */
-const UNROLL_ROUNDS = 2;
+/** Unrolling a loop can make an inner one's trip count constant, or an array's indices. */
+const MOST_ROUNDS = 3;
 
 /** The passes that every back end starts with. */
 export function optimize(program: Program): Program {
   let optimized = runPasses(program, [inline, deriveGradients, simplify]);
-  for (let round = 0; round < UNROLL_ROUNDS; round++) {
-    const unrolled = unroll(optimized);
-    if (unrolled === optimized) break;
-    optimized = runPasses(unrolled, [simplify]);
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const expanded = runPasses(optimized, [splitArrays, unroll]);
+    if (expanded === optimized) break;
+    optimized = runPasses(expanded, [simplify]);
   }
   return optimized;
 }
