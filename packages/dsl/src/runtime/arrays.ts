@@ -100,13 +100,15 @@ export class RuntimeArray<T = unknown> implements HostArray<T> {
     this.#core.driver.writeBuffer(buffer, offset * this.layout.bytes, bytes);
   }
 
-  async read(offset?: number, length?: number): Promise<Data> {
-    return new this.layout.typedArray(await this.#readBytes(offset, length));
+  read(offset?: number, length?: number): Promise<Data> {
+    return this.#readBytes(offset, length).then((bytes) => new this.layout.typedArray(bytes));
   }
 
-  async readValues(offset?: number, length?: number): Promise<HostValue<T>[]> {
-    const bytes = await this.#readBytes(offset, length);
-    return readValues(this.layout.type, wordsOver(bytes), bytes.byteLength / this.layout.bytes) as HostValue<T>[];
+  readValues(offset?: number, length?: number): Promise<HostValue<T>[]> {
+    const { type, bytes: elementBytes } = this.layout;
+    return this.#readBytes(offset, length).then(
+      (bytes) => readValues(type, wordsOver(bytes), bytes.byteLength / elementBytes) as HostValue<T>[],
+    );
   }
 
   dispose(): void {
