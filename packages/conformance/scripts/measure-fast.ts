@@ -31,3 +31,4 @@ console.log(`${device.description}, ${PROBES} random probes of random texels`);
 console.table(table);
 await device.dispose();
 await device.dispose();
+await device.dispose();

@@ -1,0 +1,36 @@
+// The same cases in Chromium, on a cross-origin-isolated page so that the CPU engine has threads.
+import { fileURLToPath } from "node:url";
+import texelate from "@texelate/compiler/vite";
+import { playwright } from "@vitest/browser-playwright";
+import { defineConfig } from "vitest/config";
+
+const SWIFTSHADER = [
+  "--enable-unsafe-webgpu",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
+];
+const settings = Object.entries(process.env).filter(([name]) => name.startsWith("TEXELATE_") || name === "CI");
+
+export default defineConfig({
+  root: fileURLToPath(new URL(".", import.meta.url)),
+  publicDir: "../../../shared",
+  plugins: [texelate()],
+  server: { headers: { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" } },
+  test: {
+    include: ["test/**/*.test.ts"],
+    // These start Node.js programs, or run the compiler.
+    exclude: ["test/acceptance.test.ts", "test/generated/**"],
+    env: { TEXELATE_BACKENDS: "simd-threads,webgpu", ...Object.fromEntries(settings) },
+    testTimeout: 120_000,
+    browser: {
+      enabled: true,
+      headless: true,
+      screenshotFailures: false,
+      instances: [{ browser: "chromium" }],
+      provider: playwright({
+        launchOptions: { executablePath: process.env.TEXELATE_CHROMIUM ?? "/usr/bin/chromium", args: SWIFTSHADER },
+      }),
+    },
+  },
+});
