@@ -32,3 +32,4 @@ console.table(table);
 await device.dispose();
 await device.dispose();
 await device.dispose();
+await device.dispose();
