@@ -5,7 +5,6 @@ import {
   optimize,
   runPasses,
   schedule,
-  simplify,
   structureExits,
   type Program,
   type Schedule,
@@ -19,8 +18,6 @@ export function lower(checked: Program, wanted?: Schedule): { program: Program; 
     (input) => schedule(input, chosen),
     // WebGPU's own subgroups are optional, vary in size, and need not follow local order.
     emulateShuffles,
-    // Shares work between the texels of one thread.
-    simplify,
     // Last, because WGSL has no labels and other passes may add breaks.
     structureExits,
   ]);
