@@ -15,7 +15,11 @@ const [js, simd] = await Promise.all(["js", "simd"].map((engine) => openDriver({
 function withBarriers(program: Program): Program {
   let statements = 0;
   const barrier = (): Stmt => ({ kind: "barrier", span });
-  return { ...program, workgroup: COUNT, body: mapStmts(program.body, (stmt) => (statements++ % 3 ? stmt : [barrier(), stmt])) };
+  return {
+    ...program,
+    workgroup: COUNT,
+    body: mapStmts(program.body, (stmt) => (statements++ % 3 ? stmt : [barrier(), stmt])),
+  };
 }
 
 const unoptimised = (program: Program) => ({ ...vectoriseProgram(program), program });
@@ -32,7 +36,12 @@ test.for(Object.entries(WAYS))("%s matches the interpreter on random programs", 
   for (let seed = 0; seed < SEEDS; seed++) {
     const program = randomProgram(seed);
     const expected = interpret(program, { count: COUNT, argument: ARGUMENT });
-    const actual = new Float32Array(await launch(driver, generate(program), COUNT, Uint32Array.of(ARGUMENT), [source, new Float32Array(WORDS)]));
-    expect(actual.findIndex((word, i) => !Object.is(word, expected[i])), `seed ${seed}`).toBe(-1);
+    const actual = new Float32Array(
+      await launch(driver, generate(program), COUNT, Uint32Array.of(ARGUMENT), [source, new Float32Array(WORDS)]),
+    );
+    expect(
+      actual.findIndex((word, i) => !Object.is(word, expected[i])),
+      `seed ${seed}`,
+    ).toBe(-1);
   }
 });

@@ -7,7 +7,13 @@ export const openDriver = async (options) => driverOf(await cpu.open(options));
 const bytesOf = (words: ArrayBufferView) => new Uint8Array(words.buffer);
 
 /** Resolves with the last buffer's contents. */
-export function launch(driver, generated: { program: Program }, count: Triple, uniforms: Uint32Array, data: ArrayBufferView[]) {
+export function launch(
+  driver,
+  generated: { program: Program },
+  count: Triple,
+  uniforms: Uint32Array,
+  data: ArrayBufferView[],
+) {
   const pipeline = driver.createPipeline(generated);
   const buffers = data.map((words) => {
     const buffer = driver.createBuffer(words.byteLength);

@@ -30,8 +30,31 @@ const SIGNATURES: Record<Exclude<PrintedOp, "select">, Signature[]> = {
   sinh: same(F, 1), cosh: same(F, 1), asinh: same(F, 1), acosh: same(F, 1), atanh: same(F, 1),
 };
 
-const MAGNITUDES = [0, 0.5, 1, 1.5, 2, 2.5, 3, 7, 8, 31, 32, 33, 0x3ff, 0x7c00, 65504, 65520, 2 ** 24, 2 ** 31, 2 ** 32];
-const EDGES = [...MAGNITUDES, 2 ** 31 - 1, 1e-42, 3e-8, 6e-5, 88.7, 103, 1e20, 3e38, Infinity, NaN].flatMap((x) => [x, -x]);
+const MAGNITUDES = [
+  0,
+  0.5,
+  1,
+  1.5,
+  2,
+  2.5,
+  3,
+  7,
+  8,
+  31,
+  32,
+  33,
+  0x3ff,
+  0x7c00,
+  65504,
+  65520,
+  2 ** 24,
+  2 ** 31,
+  2 ** 32,
+];
+const EDGES = [...MAGNITUDES, 2 ** 31 - 1, 1e-42, 3e-8, 6e-5, 88.7, 103, 1e20, 3e38, Infinity, NaN].flatMap((x) => [
+  x,
+  -x,
+]);
 const ARRAYS = { f32: Float32Array, i32: Int32Array, u32: Uint32Array, bool: Uint32Array };
 const COUNT = EDGES.length ** 2 + 4001;
 
@@ -65,7 +88,12 @@ function programOf(op: PrintedOp, { result, args }: Signature, form: string, las
       { kind: "store", span: ir.span, memory: memory(args.length, stored), index, values: [value] },
     ];
   };
-  const buffers = [...args, stored].map((type, slot) => ({ name: "data", type, source: { kind: "array", slot }, written: slot === args.length }));
+  const buffers = [...args, stored].map((type, slot) => ({
+    name: "data",
+    type,
+    source: { kind: "array", slot },
+    written: slot === args.length,
+  }));
   return ir.program(form === "uniform" ? ir.repeat(ir.argument, body) : body(ir.idX), { buffers });
 }
 
@@ -80,13 +108,17 @@ describe.for(["js", "simd"])("the %s engine", async (engine) => {
         const inputs = args.map(operands);
         const generated = driver.target.generate(programOf(op, signature, form, last));
         const count = [form === "uniform" ? 1 : COUNT, 1, 1];
-        const actual = new ARRAYS[result](await launch(driver, generated, count, Uint32Array.of(COUNT), [...inputs, new Uint32Array(COUNT)]));
+        const actual = new ARRAYS[result](
+          await launch(driver, generated, count, Uint32Array.of(COUNT), [...inputs, new Uint32Array(COUNT)]),
+        );
         const wrong = [...actual.keys()].flatMap((i) => {
           const values = inputs.map((input, position) => (position === 1 && form === "constant" ? last : input[i]));
           const unspecified = (op === "min" || op === "max") && (values.some(Number.isNaN) || values[0] === values[1]);
           const expected = evaluate(op, values, result, args[0]);
           const apart = result === "f32" ? ulpsApart(actual[i], expected) : Math.abs(actual[i] - expected);
-          return apart > ulps && !unspecified ? [`${args} ${form} (${values}) gives ${actual[i]}, not ${expected}: ${apart}`] : [];
+          return apart > ulps && !unspecified
+            ? [`${args} ${form} (${values}) gives ${actual[i]}, not ${expected}: ${apart}`]
+            : [];
         });
         expect(wrong.slice(0, 4)).toEqual([]);
       }

@@ -19,8 +19,8 @@ function constantTable(memory: Memory & { space: "constant" }, name: string): st
   return `const ${name} = new ${ARRAY_TYPES[memory.type]}([${memory.values.map((x) => literal(x, memory.type)).join(", ")}]);`;
 }
 
-function declareMemory(memory: Memory, use: MemoryUse, { names, reused }: Printing): string[] {
-  if (memory.space === "constant" || (memory.space === "local" && !reused.has(memory))) return [];
+function declareMemory(memory: Memory, use: MemoryUse, { names }: Printing): string[] {
+  if (memory.space === "constant" || memory.space === "local") return [];
   const name = names.of(memory);
   const array =
     memory.space === "device"
@@ -84,6 +84,7 @@ export function printKernel(program: Program): { lines: Line[]; sites: Site[] } 
     }),
     ...[...usage.textures.keys()].map((i) => `const ${names.of(program.textures[i])} = tx_textures[${i}][0]?.[0];`),
     ...[...usage.memories].flatMap(([memory, use]) => declareMemory(memory, use, printing)),
+    ...[...printing.reused].map((memory) => `const ${names.of(memory)} = ${newArray(memory)};`),
     ...["id", "local", "group"].map((input) => `let ${[...AXES].map((axis) => `tx_${input}_${axis} = 0`).join(", ")};`),
   );
   const begin = plain(
