@@ -9,6 +9,7 @@ import {
   type Program,
   type Schedule,
 } from "@texelate/dsl/backend";
+import { limitNesting } from "./limit-nesting.js";
 
 export function lower(checked: Program, wanted?: Schedule): { program: Program; schedule: Schedule } {
   const optimized = runPasses(checked, [optimize]);
@@ -18,6 +19,7 @@ export function lower(checked: Program, wanted?: Schedule): { program: Program; 
     (input) => schedule(input, chosen),
     // WebGPU's own subgroups are optional, vary in size, and need not follow local order.
     emulateShuffles,
+    limitNesting,
     // Last, because WGSL has no labels and other passes may add breaks.
     structureExits,
   ]);
