@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 export { TexelateError } from "./errors.js";
 export type * from "./textures/types.js";
 export { fn, kernel, texelKernel } from "./runtime/kernels.js";
