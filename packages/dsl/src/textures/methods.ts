@@ -22,7 +22,7 @@ interface Method {
 const NOT_CUBES: readonly TextureKind[] = ["1d", "2d", "3d", "2d-array"];
 
 function vectorOf({ cx }: Bound, value: Value, scalar: Numeric, size: number, what: string): Expr[] {
-  if (size === 1 && scalar === "i32") return [toIndex(cx, value)];
+  if (size === 1 && scalar === "i32" && value.kind !== "whole") return [toIndex(cx, value)];
   return partsAs(cx, value, size === 1 ? { kind: "scalar", scalar } : { kind: "vector", scalar, size }, what);
 }
 

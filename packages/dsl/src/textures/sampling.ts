@@ -1,6 +1,7 @@
 // Carries out each read of a texture: by the texture unit where that has the right meaning, or else by the library.
 import { fromHost } from "../check/host.js";
-import { numbers, whole, type Aggregate, type Numbers, type Value } from "../check/values.js";
+import { itemsOf } from "../check/members.js";
+import { numbers, whole, type Numbers, type Value } from "../check/values.js";
 import { constant } from "../ir/build.js";
 import type { Expr } from "../ir/nodes.js";
 import { loadTexel } from "../library/address.js";
@@ -113,6 +114,6 @@ export function gather(read: Read, channel: number): Numbers {
     texture.shape.kind === "cube"
       ? callLibrary(texture, cubeFootprint, ...args)
       : callLibrary(texture, footprint, ...args, numbers(layer));
-  const parts = elementsOf(texture.cx, texels as Aggregate).map((texel) => (texel as Numbers).parts[channel]);
+  const parts = itemsOf(texture.cx, texels).map((texel) => (texel as Numbers).parts[channel]);
   return finish(texture, parts, pendingScale(texture));
 }
