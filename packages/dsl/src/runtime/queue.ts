@@ -2,8 +2,8 @@
 import { TexelateError } from "../errors.js";
 import { LIMITS } from "../limits.js";
 
-/** `ready` waits while more than this is queued. */
-const ROOM = { calls: 1024, bytes: 2 ** 28 };
+/** `ready` waits while this much is queued. It is below the depth at which a CUDA launch blocks. */
+const ROOM = { calls: 512, bytes: 2 ** 28 };
 /** A fence goes in after this much, so that the count falls even for a program that never waits. */
 const FENCE = { calls: 256, bytes: 2 ** 26 };
 
@@ -60,8 +60,7 @@ export class Queue {
     this.checkOpen();
     while (this.exceeds(ROOM)) {
       this.fenceIfDue();
-      // On the CPU a fence can pass without a turn of the event loop, which timers and finalizers need.
-      await Promise.all([this.fence, new Promise((resolve) => setTimeout(resolve))]);
+      await this.fence;
       this.checkOpen();
     }
   }
