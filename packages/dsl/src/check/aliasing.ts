@@ -1,0 +1,112 @@
+// Objects are references in JavaScript, and the checker keeps them so wherever it can. It must copy one
+// that goes into an array or a reassigned variable, or that is chosen at run time. This log finds
+// programs that could tell the copy from the original.
+import { diagnosticError, type Diagnostic } from "../errors.js";
+
+export interface AliasNode {
+  readonly name: string;
+  /** An array, which may be read at any time. */
+  readonly lasting?: boolean;
+}
+
+type Site = Pick<Diagnostic, "span" | "calls">;
+type Event =
+  | { kind: "create" | "replace"; node: AliasNode }
+  | { kind: "link"; node: AliasNode; other: AliasNode }
+  | { kind: "read"; node: AliasNode; field: string; site: Site }
+  | { kind: "change"; node: AliasNode; field: string; site: Site; through?: AliasNode }
+  | { kind: "loop"; events: Event[] };
+
+interface State {
+  readonly peers: Set<AliasNode>;
+  /** The members that were changed through another name. */
+  readonly stale: Map<string, AliasNode>;
+  /** The stores that have had an element replaced since this copy was made. */
+  readonly detached: Set<AliasNode>;
+}
+
+/** A loop is replayed twice, to see one iteration's effect on the next. Deeper nests are covered by the outer ones. */
+const DOUBLED_DEPTH = 4;
+
+export class AliasLog {
+  #events: Event[] = [];
+  #changes = false;
+
+  add(event: Event): void {
+    this.#changes ||= event.kind === "change";
+    this.#events.push(event);
+  }
+
+  loop<T>(build: () => T): T {
+    const outer = this.#events;
+    outer.push({ kind: "loop", events: (this.#events = []) });
+    try {
+      return build();
+    } finally {
+      this.#events = outer;
+    }
+  }
+
+  verify(): void {
+    if (this.#changes) replay(this.#events, new Map(), 0);
+  }
+}
+
+function refuse(site: Site, changed: AliasNode, other: AliasNode, field: string): never {
+  throw diagnosticError({
+    ...site,
+    code: "aliasing",
+    message: `\`${changed.name}\` and \`${other.name}\` may be the same object, so changing \`${field}\` in one would change the other in JavaScript.`,
+    fix: "Make the copy explicit with `{ ...value }`, or change the object under one name only.",
+  });
+}
+
+function replay(events: readonly Event[], states: Map<AliasNode, State>, depth: number): void {
+  const stateOf = (node: AliasNode): State => {
+    if (!states.has(node)) states.set(node, { peers: new Set(), stale: new Map(), detached: new Set() });
+    return states.get(node)!;
+  };
+  /** Every node that copies connect to this one. */
+  const family = (node: AliasNode): Set<AliasNode> => {
+    const found = new Set([node]);
+    for (const member of found) for (const peer of stateOf(member).peers) found.add(peer);
+    return found;
+  };
+  const link = (a: AliasNode, b: AliasNode): void => {
+    stateOf(a).peers.add(b);
+    stateOf(b).peers.add(a);
+  };
+
+  for (const event of events) {
+    if (event.kind === "loop") {
+      replay(event.events, states, depth + 1);
+      if (depth < DOUBLED_DEPTH) replay(event.events, states, depth + 1);
+      continue;
+    }
+    const { node } = event;
+    const state = stateOf(node);
+    if (event.kind === "create") {
+      // The copies of the previous iteration's object stay related to each other.
+      const [first] = state.peers;
+      for (const peer of state.peers) {
+        stateOf(peer).peers.delete(node);
+        link(first, peer);
+      }
+      states.delete(node);
+    } else if (event.kind === "link") {
+      link(node, event.other);
+    } else if (event.kind === "replace") {
+      for (const peer of state.peers) stateOf(peer).detached.add(node);
+    } else if (event.kind === "read") {
+      const changed = state.stale.get(event.field);
+      if (changed) refuse(event.site, changed, node, event.field);
+    } else if (event.kind === "change") {
+      if (event.through && state.detached.has(event.through)) refuse(event.site, node, event.through, event.field);
+      for (const other of family(node)) {
+        if (other === node || other === event.through) continue;
+        if (other.lasting) refuse(event.site, node, other, event.field);
+        stateOf(other).stale.set(event.field, node);
+      }
+    }
+  }
+}

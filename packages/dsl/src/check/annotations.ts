@@ -1,0 +1,107 @@
+// What type annotations ask of values.
+import type { Extracted, TypeNode } from "../syntax.js";
+import { NAMED_TYPES, typeName, valueTypeOf, type ValueType } from "../value-types.js";
+import type { Context } from "./context.js";
+import { fieldsOf, isCompound, partsAs, refuseShape } from "./data.js";
+import { readCapture } from "./host.js";
+import { isLiteral, leavesOfPrimitive } from "./leaves.js";
+import { entriesOf } from "./members.js";
+import { promote } from "./places.js";
+import { describe, isAggregate, isPrimitive, isUndefined, type Value } from "./values.js";
+
+export type Annotation =
+  | { readonly kind: "any" }
+  | { readonly kind: "primitive"; readonly type: ValueType }
+  | { readonly kind: "members"; readonly members: readonly (readonly [string, Annotation])[] }
+  | { readonly kind: "list"; readonly element: Annotation }
+  /** `DeviceArray<T>`, a texture or a surface. */
+  | { readonly kind: "resource"; readonly name: string; readonly element: ValueType | undefined };
+
+export const ANY: Annotation = { kind: "any" };
+const RESOURCE = /^(DeviceArray|(Texture|Surface)(1D|2D|3D|2DArray|Cube))$/;
+
+function fromType(type: ValueType): Annotation {
+  if (!isCompound(type)) return { kind: "primitive", type };
+  return { kind: "members", members: fieldsOf(type).map((field) => [field.name, fromType(field.type)]) };
+}
+
+function inferred(extracted: Extracted, node: TypeNode | undefined): ValueType | undefined {
+  if (node?.kind === "named") return NAMED_TYPES.get(node.name);
+  return node?.kind === "infer" ? valueTypeOf(readCapture(extracted, node.capture)) : undefined;
+}
+
+export function annotationOf(extracted: Extracted, node: TypeNode | undefined): Annotation {
+  const type = inferred(extracted, node);
+  if (type) return fromType(type);
+  switch (node?.kind) {
+    case "named":
+      return RESOURCE.test(node.name) ? { kind: "resource", name: node.name, element: inferred(extracted, node.args?.[0]) } : ANY;
+    case "array":
+      return { kind: "list", element: annotationOf(extracted, node.element) };
+    case "tuple":
+      return { kind: "members", members: node.elements.map((element, i) => [String(i), annotationOf(extracted, element)]) };
+    case "object":
+      return { kind: "members", members: node.fields.map(([name, field]) => [name, annotationOf(extracted, field)]) };
+    default:
+      return ANY;
+  }
+}
+
+function checkResource(cx: Context, value: Value, { name, element }: Annotation & { kind: "resource" }, list: boolean, what: string): void {
+  const fits =
+    name === "DeviceArray"
+      ? value.kind === "array"
+        ? !element || typeName(element) === typeName(value.element)
+        : value.kind === "tuple" || (value.kind === "opaque" && value.index !== undefined)
+      : value.kind === "opaque" && value.fits?.(name, element, list);
+  if (fits) return;
+  const expected = `${name}${element ? `<${typeName(element)}>` : ""}${list ? "[]" : ""}`;
+  cx.fail("type-mismatch", `${what} must be ${expected}, but is ${describe(value)}.`, "Pass a resource of that kind, with that many channels and that element type, or change the annotation.");
+}
+
+/** Objects are references, so their members are converted where they were made, on the next pass. */
+function conformMembers(cx: Context, value: Value, annotationFor: (name: string) => Annotation | undefined, what: string): void {
+  for (const [name, member] of cx.nested(() => entriesOf(cx, value)).result?.entries ?? []) {
+    const annotation = annotationFor(name) ?? ANY;
+    const cell = isAggregate(value) ? value.cells.get(name) : undefined;
+    if (cell && annotation.kind === "primitive" && annotation.type.kind === "scalar" && isPrimitive(cell.value)) {
+      const [leaf] = leavesOfPrimitive(cell.value);
+      const { scalar } = annotation.type;
+      const widens = isLiteral(leaf) || (scalar === "f32" && typeof leaf !== "number" && leaf.type !== "f32");
+      if (widens && scalar !== "bool" && cell.value.kind !== "vector") promote(cx, cell.facts, 0, scalar);
+    }
+    cx.nested(() => conform(cx, member, annotation, `${what}'s member \`${name}\``));
+  }
+}
+
+/** Converts a value to its annotation, or refuses it. `what` starts a sentence. */
+export function conform(cx: Context, value: Value, annotation: Annotation, what: string): Value {
+  switch (annotation.kind) {
+    case "any":
+      return value;
+    case "primitive":
+      // An optional parameter that was left out.
+      if (isUndefined(value)) return value;
+      return { kind: annotation.type.kind as "scalar" | "vector" | "matrix", parts: partsAs(cx, value, annotation.type, what) };
+    case "resource":
+      checkResource(cx, value, annotation, false, what);
+      return value;
+    case "members": {
+      if (isPrimitive(value)) refuseShape(cx, value, "an object or array", what);
+      const members = new Map(annotation.members);
+      conformMembers(cx, value, (name) => members.get(name), what);
+      return value;
+    }
+    case "list": {
+      const { element } = annotation;
+      if (isPrimitive(value)) refuseShape(cx, value, "an array", what);
+      if (element.kind === "resource" && value.kind === "opaque") checkResource(cx, value, element, true, what);
+      if (value.kind === "tuple") conformMembers(cx, value, () => element, what);
+      if (value.kind === "array" && value.origin?.literal[0] && element.kind === "primitive" && element.type.kind === "scalar") {
+        promote(cx, value.origin.facts, 0, element.type.scalar);
+      }
+      const scalar = element.kind === "primitive" && element.type.kind === "scalar" ? element.type.scalar : "bool";
+      return value.kind === "host" && scalar !== "bool" ? { ...value, spelling: scalar } : value;
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import type { Span } from "../errors.js";
+import type { Expr, Memory, Numeric, Stmt } from "../ir/nodes.js";
+import type { BufferSource, Program, Report, Signature, Uniform, UniformSource } from "../ir/program.js";
+import type { TextureCapabilities, TextureShape } from "../textures/shape.js";
+import { AliasLog } from "./aliasing.js";
+import type { Specialisation } from "./calls.js";
+import { Emitter } from "./emitter.js";
+import type { Frame } from "./frames.js";
+import type { ArrayValue } from "./values.js";
+
+type Editable<T> = { -readonly [K in keyof T]: T[K] };
+
+export class NeedsInlining extends Error {}
+
+/** The state of checking one kernel. */
+export class Context extends Emitter {
+  readonly signature: Signature;
+  readonly capabilities: TextureCapabilities;
+
+  readonly uniforms: Uniform[] = [];
+  readonly buffers: Editable<Program["buffers"][number]>[] = [];
+  readonly textures: Editable<Program["textures"][number]>[] = [];
+  readonly reports: Report[] = [];
+  readonly notes = new Map<string, Program["notes"][number]>();
+  /** By helper and argument types, and then by constant arguments. */
+  readonly specialisations = new Map<string, Map<string, Specialisation>>();
+  /** Captured tables that are indexed at run time. */
+  readonly tables = new Map<unknown, ArrayValue | undefined>();
+  /** Barriers and shuffles, with the calls that led to each. */
+  readonly collectives = new Map<Stmt, Emitter["calls"]>();
+
+  frame!: Frame;
+  /** The syntax node being evaluated, which names the facts of whatever it creates. */
+  site: object = this;
+  aliases: AliasLog = new AliasLog();
+  /** This pass learnt something about a variable, so its output is void and another must follow. */
+  learnt = false;
+  /** A helper is being checked as a function of its own, apart from the entry body. */
+  outlined = false;
+  sharedWords = 0;
+  sharedBytes = 0;
+  loops = 0;
+  depth = 0;
+
+  readonly #uniformsBySource = new Map<string, Expr>();
+  readonly #memoriesBySource = new Map<string, Memory>();
+  readonly #identities = new Map<unknown, number>();
+
+  constructor(signature: Signature, capabilities: TextureCapabilities, span: Span) {
+    super(span);
+    this.signature = signature;
+    this.capabilities = capabilities;
+  }
+
+  uniform(name: string, type: Numeric, source: UniformSource): Expr {
+    return remember(this.#uniformsBySource, JSON.stringify(source), () => {
+      return { kind: "uniform", type, index: this.uniforms.push({ name, type, source }) - 1 };
+    });
+  }
+
+  buffer(name: string, type: Numeric, source: BufferSource): Memory {
+    return remember(this.#memoriesBySource, JSON.stringify(source), () => {
+      return { space: "device", name, type, binding: this.buffers.push({ name, type, source, written: false }) - 1 };
+    });
+  }
+
+  markWritten(memory: Memory): void {
+    if (memory.space === "device") this.buffers[memory.binding].written = true;
+  }
+
+  /** The binding of a slot whose texels are read or written. */
+  texture(name: string, slot: number, shape: TextureShape, written: boolean): number {
+    const binding = this.textures.findIndex((texture) => texture.slot === slot);
+    if (binding < 0) return this.textures.push({ name, slot, shape, written }) - 1;
+    if (this.textures[binding].written === written) return binding;
+    this.fail("read-and-write", `The kernel both reads and writes \`${name}\`.`, "Write to a second texture.");
+  }
+
+  /** Gives up on outlining the helper being checked, for something that only the entry body may hold. */
+  requireEntry(): void {
+    if (this.outlined) throw new NeedsInlining();
+  }
+
+  note(note: Program["notes"][number]): void {
+    this.notes.set(JSON.stringify(note), note);
+  }
+
+  /** A number for a value, for the keys of specialisations. */
+  identity(value: unknown): number {
+    return remember(this.#identities, value, () => this.#identities.size);
+  }
+}
+
+export function remember<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key)!;
+}

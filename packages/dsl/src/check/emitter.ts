@@ -1,0 +1,88 @@
+import { diagnosticError, type Diagnostic, type Span, type TexelateError } from "../errors.js";
+import { op, ref } from "../ir/build.js";
+import type { Expr, Scalar, Stmt, Variable } from "../ir/nodes.js";
+import type { Op } from "../ir/ops.js";
+import { LIMITS } from "../limits.js";
+
+type WithoutSpan<S> = S extends unknown ? Omit<S, "span"> : never;
+
+/** The name of a variable until the user's source gives it one. */
+export const TEMPORARY = "t";
+
+/** Appends statements to the list being built, and raises diagnostics at the current place. */
+export class Emitter {
+  body: Stmt[] = [];
+  /** The helper calls that led here, innermost first. */
+  calls: NonNullable<Diagnostic["calls"]> = [];
+  /** An error that a later assignment may yet cure, by changing the type of a variable. */
+  deferred: TexelateError | undefined;
+  emitted = 0;
+  span: Span;
+
+  constructor(span: Span) {
+    this.span = span;
+  }
+
+  emit(statement: WithoutSpan<Stmt>): Stmt {
+    this.spend(1);
+    const placed = statement as Stmt & { span: Span };
+    placed.span = this.span;
+    this.body.push(placed);
+    return placed;
+  }
+
+  /** Counts work against the limit on growth. */
+  spend(amount: number): void {
+    this.emitted += amount;
+    if (this.emitted <= LIMITS.statements) return;
+    this.fail(
+      "too-large",
+      `The kernel grows past ${LIMITS.statements} operations.`,
+      "Split it, or pass numbers and vectors: helpers that take objects, arrays or functions are copied for each call.",
+    );
+  }
+
+  /** Runs `build` with a statement list of its own. */
+  nested<T>(build: () => T, body: Stmt[] = []): { body: Stmt[]; result: T } {
+    const outer = this.body;
+    this.body = body;
+    try {
+      return { body, result: build() };
+    } finally {
+      this.body = outer;
+    }
+  }
+
+  variable(type: Scalar, name: string = TEMPORARY, mutable: boolean = false): Variable {
+    return { name, type, mutable };
+  }
+
+  /** Makes a leaf that keeps the expression's present value. */
+  hold(value: Expr): Expr {
+    if (value.kind !== "op" && !(value.kind === "ref" && value.variable.mutable)) return value;
+    const variable = this.variable(value.type);
+    this.emit({ kind: "let", variable, value });
+    return ref(variable);
+  }
+
+  /** Emits an operation whose result has the type of its last operand. */
+  op(name: Op, ...args: Expr[]): Expr {
+    return this.typed(name, args.at(-1)!.type, ...args);
+  }
+
+  typed(name: Op, type: Scalar, ...args: Expr[]): Expr {
+    return this.hold(op(name, type, ...args));
+  }
+
+  place(): Pick<Diagnostic, "span" | "calls"> {
+    return { span: this.span, calls: this.calls };
+  }
+
+  error(code: string, message: string, fix: string): TexelateError {
+    return diagnosticError({ code, message, fix, ...this.place() });
+  }
+
+  fail(code: string, message: string, fix: string): never {
+    throw this.error(code, message, fix);
+  }
+}

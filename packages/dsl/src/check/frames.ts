@@ -1,0 +1,70 @@
+import type { Span } from "../errors.js";
+import type { Label, Scalar, Stmt } from "../ir/nodes.js";
+import type { Extracted } from "../syntax.js";
+import type { ValueType } from "../value-types.js";
+import type { Annotation } from "./annotations.js";
+import type { Arm } from "./merge.js";
+import type { Cell } from "./places.js";
+
+/**
+ * What later code does to a variable or literal. A declaration cannot know that, so a function is
+ * checked again whenever a pass adds a fact. Facts only grow, and two or three passes are usual.
+ */
+export class Facts {
+  assigned = false;
+  /** An array literal is indexed at run time. */
+  indexed = false;
+  /** The type of what is first assigned to a variable that is declared with no value. */
+  first?: ValueType;
+  /** The types that whole literals turned out to have, by their position among the scalars. */
+  readonly promoted = new Map<number, Scalar>();
+  #children: Map<unknown, Facts> | undefined;
+
+  child(key: unknown): Facts {
+    this.#children ??= new Map();
+    let facts = this.#children.get(key);
+    if (!facts) this.#children.set(key, (facts = new Facts()));
+    return facts;
+  }
+}
+
+export interface Scope {
+  readonly names: Map<string, Cell>;
+  readonly parent?: Scope;
+  readonly extracted: Extracted;
+}
+
+export function innerScope(parent: Scope): Scope {
+  return { names: new Map(), parent, extracted: parent.extracted };
+}
+
+export interface Exit {
+  readonly label: Label;
+  taken: boolean;
+}
+
+/** A statement that `break` or `continue` can name. */
+export interface JumpTarget {
+  readonly labels: readonly string[];
+  /** A loop or switch, which a `break` without a label leaves. */
+  readonly breakable: boolean;
+  readonly exit: Exit;
+  readonly next?: Exit;
+}
+
+/** One call being checked. */
+export interface Frame {
+  readonly parent?: Frame;
+  /** The helper's syntax, the lambda or the kernel's definition, to recognise recursion. */
+  readonly callee: object;
+  readonly isHelper: boolean;
+  /** Where the library's code, which carries no source, is blamed. */
+  readonly site: Span;
+  readonly body: Stmt[];
+  readonly exit: Label;
+  readonly returns: Arm[];
+  readonly returnType: Annotation;
+  readonly targets: JumpTarget[];
+  scope: Scope;
+  facts: Facts;
+}

@@ -1,0 +1,46 @@
+// Captured JavaScript values.
+import { constant } from "../ir/build.js";
+import type { Scalar } from "../ir/nodes.js";
+import type { Extracted, Spelling } from "../syntax.js";
+import { scalarsOf, valueTypeOf } from "../value-types.js";
+import { bool, numbers, whole, type HostValue, type Value } from "./values.js";
+
+export function fromHost(value: unknown, spelling?: Spelling): Value {
+  if (typeof value === "boolean") return bool(value);
+  if (typeof value === "number") {
+    const declared = typeof spelling === "string" ? spelling : spelling?.["*"];
+    if (!Number.isSafeInteger(value) || Object.is(value, -0)) return numbers(constant("f32", value));
+    return typeof declared === "string" ? numbers(constant(declared, value)) : whole(value);
+  }
+  // A vector or matrix that a constructor made on the host.
+  const type = Array.isArray(value) ? valueTypeOf(value) : undefined;
+  if (type?.kind === "vector" || type?.kind === "matrix") {
+    return { kind: type.kind, parts: scalarsOf(type).map((scalar, i) => constant(scalar, Number((value as unknown[])[i]))) };
+  }
+  return { kind: "host", value, spelling };
+}
+
+export function isTable(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
+}
+
+/** Narrower integers are i32, as JavaScript's operators would make them. */
+const TYPED_ARRAYS: Readonly<Record<string, Scalar & Spelling>> = { Float32Array: "f32", Float64Array: "f32", Uint32Array: "u32" };
+
+export function hostMember({ value, spelling }: HostValue, key: string): Value {
+  const member = (value as Record<string, unknown>)[key];
+  if (isTable(value) && key === "length") return fromHost(member);
+  if (ArrayBuffer.isView(value)) return fromHost(member, TYPED_ARRAYS[(value as Uint8Array)[Symbol.toStringTag]]);
+  if (typeof spelling !== "object") return fromHost(member, spelling);
+  return fromHost(member, Object.hasOwn(spelling, key) ? spelling[key] : spelling["*"]);
+}
+
+const captured = new WeakMap<Extracted, Map<number, unknown>>();
+
+/** Reads a capture once, so that every specialisation sees the same value. Throws if it is not defined yet. */
+export function readCapture(extracted: Extracted, index: number): unknown {
+  const values = captured.get(extracted) ?? new Map<number, unknown>();
+  captured.set(extracted, values);
+  if (!values.has(index)) values.set(index, extracted.read[index]());
+  return values.get(index);
+}

@@ -1,0 +1,189 @@
+// Where values live: cells for names and members, and places for what is kept in IR variables or memory.
+import { ref } from "../ir/build.js";
+import type { Expr, Scalar } from "../ir/nodes.js";
+import { scalarsOf, type ValueType } from "../value-types.js";
+import type { AliasNode } from "./aliasing.js";
+import type { Context } from "./context.js";
+import { assemble, dataTypeOf, isCompound, leavesOf, wordsOf, zeroOf, type Field } from "./data.js";
+import { TEMPORARY } from "./emitter.js";
+import type { Facts } from "./frames.js";
+import { convertLeaf, isLiteral, leafType, type Leaf } from "./leaves.js";
+import { describe, holds, isAggregate, isPrimitive, isUndefined, numbers, whole, type Value } from "./values.js";
+
+/** Scalars that can be read and written. */
+export interface Place {
+  readonly type: ValueType;
+  readonly alias: AliasNode;
+  load(): Expr[];
+  store(leaves: readonly Leaf[]): void;
+  narrow(field: Field): Place;
+  /** Element `index` of a tuple of equal types, where memory can find it directly. */
+  element?(index: Expr, type: ValueType, count: number): Place;
+}
+
+/** A cell keeps its first value, with all that is known of it, unless something assigns to it. */
+export interface Cell {
+  readonly name: string;
+  readonly facts: Facts;
+  readonly value: Value;
+  readonly place?: Place;
+  readonly through?: Place;
+  /** Why it cannot be assigned to. */
+  readonly readOnly?: string;
+}
+
+/** Something that can stand on either side of `=`. */
+export interface Reference {
+  get(): Value;
+  set(value: Value): void;
+  readonly place?: Place;
+}
+
+const RANK: Record<Scalar, number> = { bool: 0, i32: 1, u32: 2, f32: 3 };
+
+export function learn(cx: Context, facts: Facts, fact: "assigned" | "indexed"): void {
+  cx.learnt ||= !facts[fact];
+  facts[fact] = true;
+}
+
+/** Records that a whole literal is really of `type`. */
+export function promote(cx: Context, facts: Facts, word: number, type: Scalar): void {
+  if (RANK[type] <= RANK[facts.promoted.get(word) ?? "bool"]) return;
+  facts.promoted.set(word, type);
+  cx.learnt = true;
+}
+
+/** The type that a scalar which started from a whole literal needs, to take `leaf` as well. */
+export function widened(type: Scalar, leaf: Leaf): Scalar {
+  if (typeof leaf === "number" && holds(type, leaf)) return type;
+  return RANK[leafType(leaf)] > RANK[type] ? leafType(leaf) : type;
+}
+
+export function scalarNames(name: string, type: ValueType): string[] {
+  if (type.kind === "scalar") return [name];
+  if (type.kind === "struct") return type.fields.flatMap(([field, inner]) => scalarNames(`${name}_${field}`, inner));
+  if (type.kind === "tuple") return type.elements.flatMap((inner, i) => scalarNames(`${name}_${i}`, inner));
+  return scalarsOf(type).map((_, i) => `${name}_${type.kind === "vector" ? "xyzw"[i] : i}`);
+}
+
+function variablePlace(cx: Context, facts: Facts, name: string, value: Value, type: ValueType): Place {
+  const alias = { name };
+  if (isCompound(type)) cx.aliases.add({ kind: "create", node: alias });
+  const initial = leavesOf(cx, value, type, `\`${name}\``, alias);
+  const names = scalarNames(name, type);
+  const variables = initial.map((leaf, word) => {
+    const start = convertLeaf(cx, leaf, facts.promoted.get(word) ?? leafType(leaf));
+    const variable = cx.variable(start.type, names[word], true);
+    cx.emit({ kind: "let", variable, value: start });
+    return variable;
+  });
+  const slice = (part: ValueType, offset: number): Place => ({
+    type: part,
+    alias,
+    load: () => variables.slice(offset, offset + wordsOf(part)).map((variable) => cx.hold(ref(variable))),
+    store(leaves) {
+      leaves.forEach((leaf, i) => {
+        const word = offset + i;
+        const needed = isLiteral(initial[word]) ? widened(variables[word].type, leaf) : variables[word].type;
+        if (needed !== variables[word].type) {
+          promote(cx, facts, word, needed);
+          // This pass is void now. Going on with the new type lets it learn more.
+          variables[word] = cx.variable(needed, names[word], true);
+        }
+        cx.emit({ kind: "assign", variable: variables[word], value: convertLeaf(cx, leaf, needed) });
+      });
+    },
+    narrow: (field) => slice(field.type, offset + field.offset),
+  });
+  return slice(type, 0);
+}
+
+/** Gives temporaries the user's name, for debuggers and readers of generated code. */
+function christen(value: Value, name: string): void {
+  if (isAggregate(value) && value.alias.name === TEMPORARY) Object.assign(value.alias, { name });
+  if (value.kind === "array" && value.memory.name === TEMPORARY) {
+    for (const part of [value, value.memory, value.alias]) Object.assign(part, { name });
+  }
+  if (!isPrimitive(value) || value.kind === "whole") return;
+  value.parts.forEach((part, i) => {
+    if (part.kind !== "ref" || part.variable.name !== TEMPORARY) return;
+    const suffix = value.kind === "scalar" ? "" : `_${value.kind === "vector" ? "xyzw"[i] : i}`;
+    Object.assign(part.variable, { name: name + suffix });
+  });
+}
+
+/** Zero. An i32 starts as a literal, since a literal may have been the first thing assigned. */
+function startingValue(cx: Context, type: ValueType, facts: Facts): Value {
+  if (type.kind === "scalar" && type.scalar === "i32") return whole(0);
+  return assemble(cx, type, zeroOf(type), { facts: facts.child(type), alias: { name: TEMPORARY } });
+}
+
+/** With `variable`, a number gets IR variables at once: a `let` is nearly always assigned to. */
+export function createCell(cx: Context, facts: Facts, name: string, given: Value, variable: boolean = false): Cell {
+  const value = facts.first && isUndefined(given) ? startingValue(cx, facts.first, facts) : given;
+  const type = facts.assigned || (variable && isPrimitive(value)) ? dataTypeOf(cx, value) : undefined;
+  if (type) return { name, facts, value, place: variablePlace(cx, facts, name, value, type) };
+  if (!/^\d/.test(name)) christen(value, name);
+  const promoted = facts.promoted.get(0);
+  if (promoted && (value.kind === "whole" || value.kind === "scalar")) {
+    return { name, facts, value: numbers(convertLeaf(cx, value.kind === "whole" ? value.value : value.parts[0], promoted)) };
+  }
+  return { name, facts, value: "quotient" in value ? { kind: value.kind, parts: value.parts } : value };
+}
+
+/** An object comes as a copy whose members write through. */
+export function readPlace(cx: Context, place: Place): Value {
+  if (!isCompound(place.type)) return { kind: place.type.kind, parts: place.load() };
+  const alias = { name: TEMPORARY };
+  cx.aliases.add({ kind: "create", node: alias });
+  cx.aliases.add({ kind: "link", node: alias, other: place.alias });
+  logReads(cx, place.alias, place.type);
+  return assemble(cx, place.type, place.load(), { facts: cx.frame.facts.child(cx.site).child(place.alias.name), alias, through: place });
+}
+
+function logReads(cx: Context, node: AliasNode, type: ValueType): void {
+  if (node.lasting || !isCompound(type)) return;
+  const fields = type.kind === "struct" ? type.fields : type.elements.map((inner, i) => [String(i), inner] as const);
+  for (const [field, inner] of fields) {
+    cx.aliases.add({ kind: "read", node, field, site: cx.place() });
+    logReads(cx, node, inner);
+  }
+}
+
+export function placeReference(cx: Context, place: Place): Reference {
+  return {
+    place,
+    get: () => readPlace(cx, place),
+    set(value) {
+      place.store(leavesOf(cx, value, place.type, "The assigned value", place.alias));
+      if (isCompound(place.type)) cx.aliases.add({ kind: "replace", node: place.alias });
+    },
+  };
+}
+
+export function cellReference(cx: Context, cell: Cell): Reference {
+  const stored = cell.place && placeReference(cx, cell.place);
+  return {
+    place: cell.through ? undefined : cell.place,
+    get: () => stored?.get() ?? cell.value,
+    set(value) {
+      if (cell.readOnly) cx.fail("read-only", `\`${cell.name}\` cannot be changed: ${cell.readOnly}.`, "Copy it into a `let`, and change that.");
+      if (cell.through) cell.through.store(leavesOf(cx, value, cell.through.type, "The assigned value", cell.through.alias));
+      if (stored) return stored.set(value);
+      if (isUndefined(cell.value)) cell.facts.first ??= dataTypeOf(cx, value);
+      if (!cell.facts.first && !dataTypeOf(cx, cell.value)) {
+        cx.fail(
+          "not-data",
+          `\`${cell.name}\` holds ${describe(cell.value)}, so it cannot be assigned to.`,
+          "Choose with `condition ? a : b`, index a list, or give the variable a numeric first value.",
+        );
+      }
+      learn(cx, cell.facts, "assigned");
+    },
+  };
+}
+
+/** A reference to what can only be read. */
+export function fixedReference(cx: Context, get: () => Value, message: string, fix: string): Reference {
+  return { get, set: () => cx.fail("read-only", message, fix) };
+}
