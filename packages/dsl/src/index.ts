@@ -5,4 +5,4 @@ export { fn, kernel, texelKernel } from "./runtime/kernels.js";
 export { openDevice } from "./runtime/open.js";
 export type * from "./runtime/types.js";
 export { verify, type VerifyOptions } from "./runtime/verify.js";
-export type { Element } from "./language/types.js";
+export * from "./language/index.js";

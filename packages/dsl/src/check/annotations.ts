@@ -35,11 +35,16 @@ export function annotationOf(extracted: Extracted, node: TypeNode | undefined): 
   if (type) return fromType(type);
   switch (node?.kind) {
     case "named":
-      return RESOURCE.test(node.name) ? { kind: "resource", name: node.name, element: inferred(extracted, node.args?.[0]) } : ANY;
+      return RESOURCE.test(node.name)
+        ? { kind: "resource", name: node.name, element: inferred(extracted, node.args?.[0]) }
+        : ANY;
     case "array":
       return { kind: "list", element: annotationOf(extracted, node.element) };
     case "tuple":
-      return { kind: "members", members: node.elements.map((element, i) => [String(i), annotationOf(extracted, element)]) };
+      return {
+        kind: "members",
+        members: node.elements.map((element, i) => [String(i), annotationOf(extracted, element)]),
+      };
     case "object":
       return { kind: "members", members: node.fields.map(([name, field]) => [name, annotationOf(extracted, field)]) };
     default:
@@ -47,7 +52,13 @@ export function annotationOf(extracted: Extracted, node: TypeNode | undefined): 
   }
 }
 
-function checkResource(cx: Context, value: Value, { name, element }: Annotation & { kind: "resource" }, list: boolean, what: string): void {
+function checkResource(
+  cx: Context,
+  value: Value,
+  { name, element }: Annotation & { kind: "resource" },
+  list: boolean,
+  what: string,
+): void {
   const fits =
     name === "DeviceArray"
       ? value.kind === "array"
@@ -56,11 +67,20 @@ function checkResource(cx: Context, value: Value, { name, element }: Annotation 
       : value.kind === "opaque" && value.fits?.(name, element, list);
   if (fits) return;
   const expected = `${name}${element ? `<${typeName(element)}>` : ""}${list ? "[]" : ""}`;
-  cx.fail("type-mismatch", `${what} must be ${expected}, but is ${describe(value)}.`, "Pass a resource of that kind, with that many channels and that element type, or change the annotation.");
+  cx.fail(
+    "type-mismatch",
+    `${what} must be ${expected}, but is ${describe(value)}.`,
+    "Pass a resource of that kind, with that many channels and that element type, or change the annotation.",
+  );
 }
 
 /** Objects are references, so their members are converted where they were made, on the next pass. */
-function conformMembers(cx: Context, value: Value, annotationFor: (name: string) => Annotation | undefined, what: string): void {
+function conformMembers(
+  cx: Context,
+  value: Value,
+  annotationFor: (name: string) => Annotation | undefined,
+  what: string,
+): void {
   for (const [name, member] of cx.nested(() => entriesOf(cx, value)).result?.entries ?? []) {
     const annotation = annotationFor(name) ?? ANY;
     const cell = isAggregate(value) ? value.cells.get(name) : undefined;
@@ -82,7 +102,10 @@ export function conform(cx: Context, value: Value, annotation: Annotation, what:
     case "primitive":
       // An optional parameter that was left out.
       if (isUndefined(value)) return value;
-      return { kind: annotation.type.kind as "scalar" | "vector" | "matrix", parts: partsAs(cx, value, annotation.type, what) };
+      return {
+        kind: annotation.type.kind as "scalar" | "vector" | "matrix",
+        parts: partsAs(cx, value, annotation.type, what),
+      };
     case "resource":
       checkResource(cx, value, annotation, false, what);
       return value;
@@ -97,7 +120,12 @@ export function conform(cx: Context, value: Value, annotation: Annotation, what:
       if (isPrimitive(value)) refuseShape(cx, value, "an array", what);
       if (element.kind === "resource" && value.kind === "opaque") checkResource(cx, value, element, true, what);
       if (value.kind === "tuple") conformMembers(cx, value, () => element, what);
-      if (value.kind === "array" && value.origin?.literal[0] && element.kind === "primitive" && element.type.kind === "scalar") {
+      if (
+        value.kind === "array" &&
+        value.origin?.literal[0] &&
+        element.kind === "primitive" &&
+        element.type.kind === "scalar"
+      ) {
         promote(cx, value.origin.facts, 0, element.type.scalar);
       }
       const scalar = element.kind === "primitive" && element.type.kind === "scalar" ? element.type.scalar : "bool";

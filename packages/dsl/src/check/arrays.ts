@@ -36,7 +36,14 @@ export interface Address {
   report(access: "read" | "write"): void;
 }
 
-function stepInto(cx: Context, name: string, outer: Address | undefined, index: Expr, length: Expr, stride: number): Address {
+function stepInto(
+  cx: Context,
+  name: string,
+  outer: Address | undefined,
+  index: Expr,
+  length: Expr,
+  stride: number,
+): Address {
   const position = castLeaf(cx, index, "u32");
   const inRange = cx.typed("lt", "bool", position, castLeaf(cx, length, "u32"));
   const offset = stride === 1 ? position : cx.op("mul", position, u32(stride));
@@ -78,7 +85,11 @@ export function elementPlace(cx: Context, array: ArrayValue, index: Expr): Place
       store(leaves) {
         if (origin) learn(cx, origin.facts, "assigned");
         else if (memory.space === "constant") {
-          cx.fail("read-only", "A captured table cannot be changed.", "Copy it into a local array with `[...table]`, or pass a device array.");
+          cx.fail(
+            "read-only",
+            "A captured table cannot be changed.",
+            "Copy it into a local array with `[...table]`, or pass a device array.",
+          );
         }
         const values = leaves.map((leaf, i) => {
           const needed = origin?.literal[word + i] ? widened(scalars[i], leaf) : scalars[i];
@@ -107,7 +118,11 @@ export function elementPlace(cx: Context, array: ArrayValue, index: Expr): Place
 export function localArray(cx: Context, element: ValueType, length: number): ArrayValue {
   const words = length * wordsOf(element);
   if (words > LIMITS.localArrayWords) {
-    cx.fail("too-large", `A local array holds at most ${LIMITS.localArrayWords} numbers, not ${words}.`, "Pass a device array as scratch space.");
+    cx.fail(
+      "too-large",
+      `A local array holds at most ${LIMITS.localArrayWords} numbers, not ${words}.`,
+      "Pass a device array as scratch space.",
+    );
   }
   const memory = { space: "local", name: TEMPORARY, type: wordTypeOf(element), length: words } as const;
   cx.emit({ kind: "array", memory });
@@ -120,8 +135,13 @@ export function localArray(cx: Context, element: ValueType, length: number): Arr
 function columnTypes(cx: Context, shape: ValueType, rows: readonly (readonly Leaf[])[]): Scalar[] {
   if (!isCompound(shape)) return Array<Scalar>(wordsOf(shape)).fill(commonType(cx, rows.flat()));
   const fields = fieldsOf(shape);
-  const cut = (offset: number, type: ValueType): Leaf[][] => rows.map((row) => row.slice(offset, offset + wordsOf(type)));
-  if (shape.kind === "tuple" && fields.every(({ type }) => type.kind === "scalar") && rows.flat().every((leaf) => typeof leaf === "number" || leaf.kind === "const" && leaf.type !== "bool")) {
+  const cut = (offset: number, type: ValueType): Leaf[][] =>
+    rows.map((row) => row.slice(offset, offset + wordsOf(type)));
+  if (
+    shape.kind === "tuple" &&
+    fields.every(({ type }) => type.kind === "scalar") &&
+    rows.flat().every((leaf) => typeof leaf === "number" || (leaf.kind === "const" && leaf.type !== "bool"))
+  ) {
     return Array<Scalar>(fields.length).fill(commonType(cx, rows.flat()));
   }
   return fields.flatMap(({ offset, type }) => columnTypes(cx, type, cut(offset, type)));

@@ -26,7 +26,11 @@ const ALTERNATIVES: readonly (readonly [RegExp, string])[] = [
 export function refuseSyntax(cx: Context, node: Unsupported): never {
   at(cx, node);
   const fix = ALTERNATIVES.find(([pattern]) => pattern.test(node.what))?.[1];
-  return cx.fail("unsupported-syntax", `A kernel cannot hold ${node.what}.`, fix ?? "Do this on the host and pass the result, or write it with numbers, vectors, objects and arrays.");
+  return cx.fail(
+    "unsupported-syntax",
+    `A kernel cannot hold ${node.what}.`,
+    fix ?? "Do this on the host and pass the result, or write it with numbers, vectors, objects and arrays.",
+  );
 }
 
 export function nameOf(pattern: Pattern): string {
@@ -38,7 +42,8 @@ export function bindPattern(cx: Context, pattern: Pattern, value: Value, declara
   switch (pattern.kind) {
     case "name": {
       const { names } = cx.frame.scope;
-      if (names.has(pattern.name)) cx.fail("redeclared", `\`${pattern.name}\` is declared twice.`, "Rename one of them.");
+      if (names.has(pattern.name))
+        cx.fail("redeclared", `\`${pattern.name}\` is declared twice.`, "Rename one of them.");
       const cell = createCell(cx, cx.frame.facts.child(pattern), pattern.name, value, declaration === "let");
       names.set(pattern.name, declaration === "const" ? { ...cell, readOnly: "it is a constant" } : cell);
       return;

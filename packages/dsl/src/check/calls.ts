@@ -36,9 +36,18 @@ interface Callee {
 
 export function calleeOf(cx: Context, extracted: Extracted, isHelper: boolean): Callee {
   if (extracted.source.text.length > LIMITS.sourceCharacters) {
-    cx.fail("too-large", `A function's source may be ${LIMITS.sourceCharacters} characters at most.`, "Move its data into a captured table or a device array.");
+    cx.fail(
+      "too-large",
+      `A function's source may be ${LIMITS.sourceCharacters} characters at most.`,
+      "Move its data into a captured table or a device array.",
+    );
   }
-  return { identity: isHelper ? extracted : {}, isHelper, node: extracted.root, scope: { names: new Map(), extracted } };
+  return {
+    identity: extracted,
+    isHelper,
+    node: extracted.root,
+    scope: { names: new Map(), extracted },
+  };
 }
 
 /** Checks a function's body in place. */
@@ -47,8 +56,7 @@ export function inline(cx: Context, callee: Callee, args: readonly Value[], fact
   const { node, scope } = callee;
   const frame: Frame = {
     parent,
-    callee: callee.identity,
-    isHelper: callee.isHelper,
+    activation: activationOf(cx, callee, args),
     site: span,
     body: [],
     exit: { name: "done" },
@@ -86,7 +94,11 @@ function operandsOf(value: Value): readonly Expr[] {
 
 /** Undefined for a value that only makes sense in its caller's body. */
 function keyOf(cx: Context, value: Value, constants: boolean): string | undefined {
-  const types = operandsOf(value).map((part) => (constants && part.kind === "const" ? `${part.type} ${1 / part.value} ${part.value}` : part.type + (adaptable.has(part) ? "?" : "")));
+  const types = operandsOf(value).map((part) =>
+    constants && part.kind === "const"
+      ? `${part.type} ${1 / part.value} ${part.value}`
+      : part.type + (adaptable.has(part) ? "?" : ""),
+  );
   switch (value.kind) {
     case "whole":
       return constants ? String(value.value) : "whole";
@@ -121,7 +133,9 @@ function templateOf(cx: Context, value: Value, results: Expr[], seen: Set<Value>
   if (isAggregate(value)) {
     if (seen.has(value)) throw new NeedsInlining();
     seen.add(value);
-    const members = entriesOf(cx, value)!.entries.map(([name, member]) => [name, templateOf(cx, member, results, seen)] as const);
+    const members = entriesOf(cx, value)!.entries.map(
+      ([name, member]) => [name, templateOf(cx, member, results, seen)] as const,
+    );
     const site = {};
     // A member that writes through must stay in its caller's sight.
     if ([...value.cells.values()].some((cell) => cell.through)) throw new NeedsInlining();
@@ -135,7 +149,13 @@ function templateOf(cx: Context, value: Value, results: Expr[], seen: Set<Value>
   return (next) => withOperands(value, (part) => (part.kind === "const" ? part : next()));
 }
 
-function specialise(cx: Context, callee: Callee, name: string, args: readonly Value[], isPassed: (part: Expr) => boolean): Specialisation {
+function specialise(
+  cx: Context,
+  callee: Callee,
+  name: string,
+  args: readonly Value[],
+  isPassed: (part: Expr) => boolean,
+): Specialisation {
   const params: Variable[] = [];
   const inner = args.map((arg, i) => {
     const pattern = callee.node.params[i].pattern;
@@ -167,7 +187,11 @@ function callOutlined(cx: Context, callee: Callee, name: string, given: readonly
   const variants = remember(cx.specialisations, generalKey, () => new Map<string, Specialisation>());
   const exactKey = given.map((arg) => keyOf(cx, arg, true)).join();
   const constants = variants.has(exactKey) || variants.size < CONSTANT_VARIANTS;
-  const args = constants ? given : given.map((arg) => (arg.kind === "whole" ? conform(cx, arg, { kind: "primitive", type: primitiveType(arg) }, "") : arg));
+  const args = constants
+    ? given
+    : given.map((arg) =>
+        arg.kind === "whole" ? conform(cx, arg, { kind: "primitive", type: primitiveType(arg) }, "") : arg,
+      );
   const isPassed = (part: Expr): boolean => !constants || part.kind !== "const";
   const key = constants ? exactKey : `any ${args.map((arg) => keyOf(cx, arg, false))}`;
   const specialisation = remember(variants, key, () => specialise(cx, callee, name, args, isPassed));
@@ -180,24 +204,34 @@ function callOutlined(cx: Context, callee: Callee, name: string, given: readonly
   return result(() => ref(remaining.next().value!));
 }
 
-function refuseRecursion(cx: Context, callee: Callee, name: string): void {
-  // A helper may be entered again from a lambda that it was given, as when one `reduce` is nested in another.
-  let throughLambda = false;
+/** A function may be entered again with other lambdas or textures, as when one `reduce` is nested in another. */
+function activationOf(cx: Context, callee: Callee, args: readonly Value[]): string {
+  const behaviours = args.map((arg) => {
+    if (arg.kind === "opaque") return arg.key;
+    if (arg.kind === "closure") return cx.identity(arg);
+    return arg.kind === "host" && typeof arg.value === "function" ? cx.identity(arg.value) : "";
+  });
+  return [cx.identity(callee.identity), ...behaviours].join();
+}
+
+function refuseRecursion(cx: Context, activation: string, name: string): void {
   for (let frame: Frame | undefined = cx.frame; frame; frame = frame.parent) {
-    if (frame.callee === callee.identity && !(callee.isHelper && throughLambda)) {
-      cx.fail("recursion", `\`${name}\` calls itself, and kernels have no stack.`, "Write it as a loop, with a local array for a stack if it needs one.");
-    }
-    throughLambda ||= !frame.isHelper;
+    if (frame.activation !== activation) continue;
+    cx.fail(
+      "recursion",
+      `\`${name}\` calls itself, and kernels have no stack.`,
+      "Write it as a loop, with a local array for a stack if it needs one.",
+    );
   }
 }
 
 function callFunction(cx: Context, callee: Callee, name: string, given: readonly Value[]): Value {
-  refuseRecursion(cx, callee, name);
   const { params } = callee.node;
   const { extracted } = callee.scope;
   const args = given.slice(0, params.length).map((arg, i) => {
     return conform(cx, arg, annotationOf(extracted, params[i].type), `The argument for ${nameOf(params[i].pattern)}`);
   });
+  refuseRecursion(cx, activationOf(cx, callee, args), name);
   const { calls } = cx;
   if (extracted.source.text) cx.calls = [{ name, span: cx.span }, ...calls];
   const outlined = callee.isHelper ? callOutlined(cx, callee, name, args) : undefined;
@@ -208,17 +242,31 @@ function callFunction(cx: Context, callee: Callee, name: string, given: readonly
 }
 
 export function callValue(cx: Context, callee: Value, args: readonly Value[], name?: string): Value {
-  if (callee.kind === "closure") return callFunction(cx, { ...callee, identity: callee, isHelper: false }, name ?? "a lambda", args);
+  if (callee.kind === "closure")
+    return callFunction(cx, { ...callee, identity: callee, isHelper: false }, name ?? "a lambda", args);
   if (callee.kind === "opaque" && callee.call) return callee.call(args);
   if (callee.kind !== "host" || typeof callee.value !== "function") {
-    cx.fail("type-mismatch", `This is ${describe(callee)}, which cannot be called.`, "Call a builtin, a lambda or a helper made by `fn`.");
+    cx.fail(
+      "type-mismatch",
+      `This is ${describe(callee)}, which cannot be called.`,
+      "Call a builtin, a lambda or a helper made by `fn`.",
+    );
   }
   const builtin = builtinOf(callee.value);
   if (builtin) return builtin.apply(cx, args);
   const definition = definitionOf(callee.value);
   if (!definition) return callGlobal(cx, callee.value, args, name);
   if (definition.kind !== "fn") {
-    cx.fail("kernel-call", "A kernel cannot call another kernel.", "Move the shared part into a helper made by `fn`, or pass `call.asTexture(…)`.");
+    cx.fail(
+      "kernel-call",
+      "A kernel cannot call another kernel.",
+      "Move the shared part into a helper made by `fn`, or pass `call.asTexture(…)`.",
+    );
   }
-  return callFunction(cx, calleeOf(cx, definition.extracted, true), definition.extracted.name ?? name ?? "helper", args);
+  return callFunction(
+    cx,
+    calleeOf(cx, definition.extracted, true),
+    definition.extracted.name ?? name ?? "helper",
+    args,
+  );
 }

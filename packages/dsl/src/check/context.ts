@@ -1,5 +1,5 @@
 import type { Span } from "../errors.js";
-import type { Expr, Memory, Numeric, Stmt } from "../ir/nodes.js";
+import type { Expr, Memory, Numeric, Stmt, Triple } from "../ir/nodes.js";
 import type { BufferSource, Program, Report, Signature, Uniform, UniformSource } from "../ir/program.js";
 import type { TextureCapabilities, TextureShape } from "../textures/shape.js";
 import { AliasLog } from "./aliasing.js";
@@ -79,6 +79,17 @@ export class Context extends Emitter {
   /** Gives up on outlining the helper being checked, for something that only the entry body may hold. */
   requireEntry(): void {
     if (this.outlined) throw new NeedsInlining();
+  }
+
+  requireWorkgroup(what: string): Triple {
+    return (
+      this.signature.definition.workgroup ??
+      this.fail(
+        "needs-workgroup",
+        `${what} needs a kernel with a workgroup size.`,
+        "Write `kernel((thread, …) => { … }, { workgroup: 64 })`. A texel kernel has none, since the compiler schedules it.",
+      )
+    );
   }
 
   note(note: Program["notes"][number]): void {

@@ -11,7 +11,7 @@ import { entriesOf } from "./members.js";
 import { createCell, type Cell, type Place } from "./places.js";
 import { describe, isAggregate, isPrimitive, knownNumber, primitiveType, type Value } from "./values.js";
 
-export type Compound = ValueType & { kind: "struct" | "tuple" };
+export type Compound = Extract<ValueType, { kind: "struct" | "tuple" }>;
 
 export function isCompound(type: ValueType): type is Compound {
   return type.kind === "struct" || type.kind === "tuple";
@@ -52,12 +52,15 @@ export function dataTypeOf(cx: Context, value: Value, depth: number = 0): ValueT
     if (!type) return undefined;
     fields.push([name, type]);
   }
-  return found.kind === "record" ? { kind: "struct", fields } : { kind: "tuple", elements: fields.map(([, type]) => type) };
+  return found.kind === "record"
+    ? { kind: "struct", fields }
+    : { kind: "tuple", elements: fields.map(([, type]) => type) };
 }
 
 /** The same shape with other scalar types, taken from `next` in order. */
 export function withScalars(type: ValueType, next: () => Expr["type"]): ValueType {
-  if (type.kind === "struct") return { ...type, fields: type.fields.map(([name, field]) => [name, withScalars(field, next)]) };
+  if (type.kind === "struct")
+    return { ...type, fields: type.fields.map(([name, field]) => [name, withScalars(field, next)]) };
   if (type.kind === "tuple") return { ...type, elements: type.elements.map((element) => withScalars(element, next)) };
   const [scalar] = scalarsOf(type).map(next);
   return type.kind === "matrix" ? type : { ...type, scalar };
@@ -83,10 +86,14 @@ export function leavesOf(cx: Context, value: Value, type: ValueType, what: strin
   const found = entriesOf(cx, value);
   const fields = fieldsOf(type);
   const members = new Map(found?.entries);
-  const fits = found?.kind === "tuple" ? type.kind === "tuple" && members.size === fields.length : type.kind === "struct";
+  const fits =
+    found?.kind === "tuple" ? type.kind === "tuple" && members.size === fields.length : type.kind === "struct";
   if (!fits || fields.some((field) => !members.has(field.name))) refuseShape(cx, value, typeName(type), what);
-  if (copy && (isAggregate(value) || value.kind === "array")) cx.aliases.add({ kind: "link", node: copy, other: value.alias });
-  return fields.flatMap((field) => leavesOf(cx, members.get(field.name)!, field.type, `Member \`${field.name}\``, copy));
+  if (copy && (isAggregate(value) || value.kind === "array"))
+    cx.aliases.add({ kind: "link", node: copy, other: value.alias });
+  return fields.flatMap((field) =>
+    leavesOf(cx, members.get(field.name)!, field.type, `Member \`${field.name}\``, copy),
+  );
 }
 
 /** Converts implicitly. `what` starts a sentence, such as "The coordinate". */
@@ -127,7 +134,11 @@ export function toIndex(cx: Emitter, value: Value): Expr {
   if (value.kind !== "scalar" || value.parts[0].type === "bool") refuseShape(cx, value, "an integer", "An index");
   const [part] = value.parts;
   if (part.type !== "f32" || value.rounded || Number.isInteger(knownNumber(value))) return castLeaf(cx, part, "i32");
-  return cx.fail("lossy-conversion", "An index must be an integer, but this is an f32.", "Write `i32(…)` or `Math.floor(…)` around it.");
+  return cx.fail(
+    "lossy-conversion",
+    "An index must be an integer, but this is an f32.",
+    "Write `i32(…)` or `Math.floor(…)` around it.",
+  );
 }
 
 /** A count that must be known at compile time. */

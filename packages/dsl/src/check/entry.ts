@@ -28,12 +28,22 @@ function argumentValue(cx: Context, slot: number, name: string, facts: Facts): V
   if (shape.kind !== "value") return textureValue(cx, slot, name);
   const names = scalarNames(name, shape.type);
   const parts = scalarsOf(shape.type).map((scalar, word) => {
-    return castLeaf(cx, cx.uniform(names[word], scalar === "bool" ? "u32" : scalar, { kind: "value", slot, word }), scalar);
+    return castLeaf(
+      cx,
+      cx.uniform(names[word], scalar === "bool" ? "u32" : scalar, { kind: "value", slot, word }),
+      scalar,
+    );
   });
   return assemble(cx, shape.type, parts, { facts, alias: { name }, readOnly: "every thread shares an argument" });
 }
 
-function runKernel(cx: Context, { extracted }: Definition, first: Value, slots: readonly number[], facts: Facts): Value {
+function runKernel(
+  cx: Context,
+  { extracted }: Definition,
+  first: Value,
+  slots: readonly number[],
+  facts: Facts,
+): Value {
   const args = slots.map((slot, i) => {
     const pattern = extracted.root.params[i + 1]?.pattern;
     return argumentValue(cx, slot, pattern?.kind === "name" ? pattern.name : `arg${i}`, facts.child(slot));
@@ -43,7 +53,8 @@ function runKernel(cx: Context, { extracted }: Definition, first: Value, slots: 
 
 function texelValue(cx: Context, slot: number, xyz: readonly Expr[]): Opaque {
   const fields = ["width", "height"] as const;
-  const center = (): Expr[] => fields.map((_, axis) => cx.op("add", castLeaf(cx, xyz[axis], "f32"), constant("f32", 0.5)));
+  const center = (): Expr[] =>
+    fields.map((_, axis) => cx.op("add", castLeaf(cx, xyz[axis], "f32"), constant("f32", 0.5)));
   const members = new Map<string, () => readonly Expr[]>([
     ["xy", () => xyz.slice(0, 2)],
     ["xyz", () => xyz],
@@ -66,18 +77,12 @@ function threadValue(cx: Context): Opaque {
     description: "a Thread, which has id, count, local and group",
     key: "thread",
     member(name) {
-      if (name === "count") return numbers(...AXES.map((axis) => cx.uniform(`count_${"xyz"[axis]}`, "i32", { kind: "count", axis })));
-      if (name === "local" || name === "group") requireWorkgroup(cx, `\`${name}\``);
+      if (name === "count")
+        return numbers(...AXES.map((axis) => cx.uniform(`count_${"xyz"[axis]}`, "i32", { kind: "count", axis })));
+      if (name === "local" || name === "group") cx.requireWorkgroup(`\`${name}\``);
       return name === "id" || name === "local" || name === "group" ? numbers(...inputs(name)) : undefined;
     },
   };
-}
-
-export function requireWorkgroup(cx: Context, what: string): Triple {
-  return (
-    cx.signature.definition.workgroup ??
-    cx.fail("needs-workgroup", `${what} needs a kernel with a workgroup size.`, "Write `kernel((thread, …) => { … }, { workgroup: 64 })`. A texel kernel has none, since the compiler schedules it.")
-  );
 }
 
 export interface TexelRequest {
@@ -90,14 +95,28 @@ export interface TexelRequest {
 }
 
 /** Runs a texel kernel in place. */
-export function computeTexel(cx: Context, { definition, args, slot, xyz, type }: TexelRequest, facts: Facts = cx.frame.facts.child(cx.site).child(slot)): Expr[] {
+export function computeTexel(
+  cx: Context,
+  { definition, args, slot, xyz, type }: TexelRequest,
+  facts: Facts = cx.frame.facts.child(cx.site).child(slot),
+): Expr[] {
   const result = runKernel(cx, definition, texelValue(cx, slot, xyz), args, facts);
   const { span } = cx;
   const { source, root } = definition.extracted;
-  if (source.text) cx.span = { source, at: root.body.findLast((statement) => statement.kind === "return")?.at ?? root.at };
-  if (isUndefined(result)) cx.fail("missing-return", "A texel kernel must return its texel.", "Return the value, or use `kernel` and write to an array or surface.");
+  if (source.text)
+    cx.span = { source, at: root.body.findLast((statement) => statement.kind === "return")?.at ?? root.at };
+  if (isUndefined(result))
+    cx.fail(
+      "missing-return",
+      "A texel kernel must return its texel.",
+      "Return the value, or use `kernel` and write to an array or surface.",
+    );
   if (!isPrimitive(result) || scalarsOf(primitiveType(result)).length !== scalarsOf(type).length) {
-    cx.fail("type-mismatch", `The kernel returns ${describe(result)}, but its target's texels are ${typeName(type)}.`, "Return one component for each channel, as in `vec4(rgb, 1)` or `color.rgb`, or change the target's format.");
+    cx.fail(
+      "type-mismatch",
+      `The kernel returns ${describe(result)}, but its target's texels are ${typeName(type)}.`,
+      "Return one component for each channel, as in `vec4(rgb, 1)` or `color.rgb`, or change the target's format.",
+    );
   }
   const parts = partsAs(cx, result, type, "The texel");
   cx.span = span;
@@ -112,5 +131,10 @@ export function checkEntry(cx: Context, facts: Facts): void {
     return;
   }
   const xyz = inputs("id");
-  storeTexel(cx, target, xyz, computeTexel(cx, { definition, args, slot: target, xyz, type: texelTypeOf(shape.texture) }, facts));
+  storeTexel(
+    cx,
+    target,
+    xyz,
+    computeTexel(cx, { definition, args, slot: target, xyz, type: texelTypeOf(shape.texture) }, facts),
+  );
 }

@@ -17,10 +17,15 @@ import { bool, describe, numbers, whole, type Aggregate, type Value } from "./va
 
 type Of<Kind> = Expression & { kind: Kind };
 
-/** Counts one level against the limit on nesting. */
+/** Counts one level against the limit on nesting. The library, whose depth is bounded, does not count. */
 export function descend<T>(cx: Context, build: () => T): T {
+  if (!cx.frame.scope.extracted.source.text) return build();
   if (++cx.depth > LIMITS.nestingDepth) {
-    cx.fail("too-deep", `Statements, expressions and calls nest more than ${LIMITS.nestingDepth} deep.`, "Name the inner parts with `const`.");
+    cx.fail(
+      "too-deep",
+      `Statements, expressions and calls nest more than ${LIMITS.nestingDepth} deep.`,
+      "Name the inner parts with `const`.",
+    );
   }
   const result = build();
   cx.depth--;
@@ -31,13 +36,21 @@ function capture(cx: Context, index: number): Value {
   const { extracted } = cx.frame.scope;
   const { name, reassigned, spelling } = extracted.captures[index];
   if (reassigned) {
-    cx.fail("captured-variable", `\`${name}\` is reassigned, but a kernel reads what it captures only once.`, `Pass \`${name}\` as an argument, or make it a \`const\`.`);
+    cx.fail(
+      "captured-variable",
+      `\`${name}\` is reassigned, but a kernel reads what it captures only once.`,
+      `Pass \`${name}\` as an argument, or make it a \`const\`.`,
+    );
   }
   let value: unknown;
   try {
     value = readCapture(extracted, index);
   } catch {
-    cx.fail("unknown-name", `\`${name}\` is not defined when the kernel is first used.`, "Declare or import it before that.");
+    cx.fail(
+      "unknown-name",
+      `\`${name}\` is not defined when the kernel is first used.`,
+      "Declare or import it before that.",
+    );
   }
   return fromHost(value, spelling);
 }
@@ -47,7 +60,11 @@ function lookUp(cx: Context, name: string): Reference {
     const cell = scope.names.get(name);
     if (cell) return cellReference(cx, cell);
   }
-  return cx.fail("unknown-name", `\`${name}\` is used before its declaration.`, "Move the declaration up, to a block that encloses this.");
+  return cx.fail(
+    "unknown-name",
+    `\`${name}\` is used before its declaration.`,
+    "Move the declaration up, to a block that encloses this.",
+  );
 }
 
 function referenceOf(cx: Context, node: Expression): Reference {
@@ -64,16 +81,23 @@ function referenceOf(cx: Context, node: Expression): Reference {
     });
   }
   const value = evaluate(cx, node);
-  return fixedReference(cx, () => value, "This cannot be assigned to.", "Assign to a variable, a member or an array's element.");
+  return fixedReference(
+    cx,
+    () => value,
+    "This cannot be assigned to.",
+    "Assign to a variable, a member or an array's element.",
+  );
 }
 
 function assignPattern(cx: Context, target: Expression, value: Value): void {
   if (target.kind === "array") {
     const items = itemsOf(cx, value);
-    if (items.length < target.elements.length) cx.fail("shape-mismatch", "There are more targets than values.", "Give one value for each.");
+    if (items.length < target.elements.length)
+      cx.fail("shape-mismatch", "There are more targets than values.", "Give one value for each.");
     target.elements.forEach((element, i) => assignPattern(cx, element, items[i]));
   } else if (target.kind === "object") {
-    for (const [name, member] of target.members) assignPattern(cx, member, memberOfValue(cx, value, name ?? "...").get());
+    for (const [name, member] of target.members)
+      assignPattern(cx, member, memberOfValue(cx, value, name ?? "...").get());
   } else {
     referenceOf(cx, target).set(value);
   }
@@ -124,10 +148,17 @@ function binaryChain(cx: Context, last: Of<"binary">): Value {
 }
 
 function evaluateAll(cx: Context, nodes: readonly Expression[]): Value[] {
-  return nodes.flatMap((node) => (node.kind === "spread" ? itemsOf(cx, evaluate(cx, node.value)) : [evaluate(cx, node)]));
+  return nodes.flatMap((node) =>
+    node.kind === "spread" ? itemsOf(cx, evaluate(cx, node.value)) : [evaluate(cx, node)],
+  );
 }
 
-export function aggregate(cx: Context, kind: Aggregate["kind"], entries: Iterable<readonly [string, Value]>, facts: Facts = cx.frame.facts.child(cx.site)): Aggregate {
+export function aggregate(
+  cx: Context,
+  kind: Aggregate["kind"],
+  entries: Iterable<readonly [string, Value]>,
+  facts: Facts = cx.frame.facts.child(cx.site),
+): Aggregate {
   const alias = { name: TEMPORARY };
   cx.aliases.add({ kind: "create", node: alias });
   const cells = new Map([...entries].map(([name, value]) => [name, createCell(cx, facts.child(name), name, value)]));
@@ -139,7 +170,14 @@ function arrayLiteral(cx: Context, node: Of<"array">): Value {
   at(cx, node);
   const facts = cx.frame.facts.child(node);
   const array = facts.indexed ? arrayOfItems(cx, items, facts) : undefined;
-  return array ?? aggregate(cx, "tuple", items.map((item, i) => [String(i), item]));
+  return (
+    array ??
+    aggregate(
+      cx,
+      "tuple",
+      items.map((item, i) => [String(i), item]),
+    )
+  );
 }
 
 function objectLiteral(cx: Context, node: Of<"object">): Value {
@@ -188,7 +226,9 @@ function evaluateNode(cx: Context, node: Expression): Value {
       const callee = evaluate(cx, node.callee);
       const args = evaluateAll(cx, node.args);
       at(cx, node.callee.kind === "member" ? node.callee : node);
-      return node.kind === "new" ? construct(cx, callee, args) : callValue(cx, callee, args, calleeName(cx, node.callee));
+      return node.kind === "new"
+        ? construct(cx, callee, args)
+        : callValue(cx, callee, args, calleeName(cx, node.callee));
     }
     case "unary": {
       const operand = evaluate(cx, node.operand);
@@ -209,7 +249,12 @@ function evaluateNode(cx: Context, node: Expression): Value {
     case "conditional": {
       const test = truthOf(cx, evaluate(cx, node.test));
       at(cx, node);
-      return branch(cx, test, () => evaluate(cx, node.yes), () => evaluate(cx, node.no));
+      return branch(
+        cx,
+        test,
+        () => evaluate(cx, node.yes),
+        () => evaluate(cx, node.no),
+      );
     }
     case "array":
       return arrayLiteral(cx, node);

@@ -55,9 +55,8 @@ export interface JumpTarget {
 /** One call being checked. */
 export interface Frame {
   readonly parent?: Frame;
-  /** The helper's syntax, the lambda or the kernel's definition, to recognise recursion. */
-  readonly callee: object;
-  readonly isHelper: boolean;
+  /** Equal for two frames if one is a recursive call of the other. */
+  readonly activation: string;
   /** Where the library's code, which carries no source, is blamed. */
   readonly site: Span;
   readonly body: Stmt[];

@@ -13,7 +13,12 @@ import { cast, requirePrimitive } from "./operators.js";
 import { log } from "./reports.js";
 import { describe, isPrimitive, knownNumber, numbers, UNDEFINED, type Opaque, type Value } from "./values.js";
 
-export function callGlobal(cx: Context, callee: unknown, args: readonly Value[], name: string = "this function"): Value {
+export function callGlobal(
+  cx: Context,
+  callee: unknown,
+  args: readonly Value[],
+  name: string = "this function",
+): Value {
   const math = MATH.get(callee);
   if (math) return math.apply(cx, args);
   if (callee === Array) return unfilledArray(cx, args);
@@ -28,12 +33,24 @@ export function callGlobal(cx: Context, callee: unknown, args: readonly Value[],
     return assemble(cx, struct, parts, { facts: cx.frame.facts.child(cx.site), alias: { name: TEMPORARY } });
   }
   if (callee === Math.random) {
-    cx.fail("plain-function", "`Math.random` has no one meaning across threads and back ends.", "Hash the thread's id with a seed that you pass as an argument.");
+    cx.fail(
+      "plain-function",
+      "`Math.random` has no one meaning across threads and back ends.",
+      "Hash the thread's id with a seed that you pass as an argument.",
+    );
   }
   if (String(callee).includes("[native code]")) {
-    cx.fail("plain-function", `Kernels cannot call \`${name}\`.`, "Write it as a loop, or compute it on the host and capture the result.");
+    cx.fail(
+      "plain-function",
+      `Kernels cannot call \`${name}\`.`,
+      "Write it as a loop, or compute it on the host and capture the result.",
+    );
   }
-  return cx.fail("plain-function", `\`${name}\` is a plain function, whose source the kernel cannot see.`, `Define it with \`fn\`: \`const ${name} = fn((…) => …)\`.`);
+  return cx.fail(
+    "plain-function",
+    `\`${name}\` is a plain function, whose source the kernel cannot see.`,
+    `Define it with \`fn\`: \`const ${name} = fn((…) => …)\`.`,
+  );
 }
 
 /** `Array(n)` is of use only through `fill`. */
@@ -43,9 +60,14 @@ function unfilledArray(cx: Context, args: readonly Value[]): Opaque {
   const fill = ([item = UNDEFINED]: readonly Value[]): Value => {
     const natural = dataTypeOf(cx, item);
     if (!natural || isCompound(natural) || !isPrimitive(item)) {
-      cx.fail("aliasing", `\`fill\` with ${describe(item)} would put one object in every element.`, "Use `localArray(Struct, n)`.");
+      cx.fail(
+        "aliasing",
+        `\`fill\` with ${describe(item)} would put one object in every element.`,
+        "Use `localArray(Struct, n)`.",
+      );
     }
-    const element = natural.kind === "scalar" ? { ...natural, scalar: facts.promoted.get(0) ?? natural.scalar } : natural;
+    const element =
+      natural.kind === "scalar" ? { ...natural, scalar: facts.promoted.get(0) ?? natural.scalar } : natural;
     const array = localArray(cx, element, length);
     const parts = partsAs(cx, item, element, "The value");
     if (!Object.is(knownNumber(item), 0)) {
@@ -80,10 +102,17 @@ export function construct(cx: Context, callee: Value, args: readonly Value[]): V
   if (constructor === Array) return unfilledArray(cx, args);
   const scalar = TYPED_ARRAYS.get(constructor);
   if (!scalar) {
-    cx.fail("unsupported-syntax", "A kernel cannot make an instance of a class.", "Use an object literal or a `struct`. `new` works for Array, Float32Array, Int32Array and Uint32Array.");
+    cx.fail(
+      "unsupported-syntax",
+      "A kernel cannot make an instance of a class.",
+      "Use an object literal or a `struct`. `new` works for Array, Float32Array, Int32Array and Uint32Array.",
+    );
   }
   const [source = UNDEFINED] = args;
   if (isPrimitive(source)) return localArray(cx, { kind: "scalar", scalar }, toCount(cx, source, "An array's length"));
   const items = itemsOf(cx, source).map((item) => numbers(cast(cx, requirePrimitive(cx, item), scalar)[0]));
-  return arrayOfItems(cx, items, cx.frame.facts.child(cx.site)) ?? cx.fail("not-constant", "An array cannot be empty.", "Give it a length or its elements.");
+  return (
+    arrayOfItems(cx, items, cx.frame.facts.child(cx.site)) ??
+    cx.fail("not-constant", "An array cannot be empty.", "Give it a length or its elements.")
+  );
 }

@@ -15,7 +15,10 @@ export function fromHost(value: unknown, spelling?: Spelling): Value {
   // A vector or matrix that a constructor made on the host.
   const type = Array.isArray(value) ? valueTypeOf(value) : undefined;
   if (type?.kind === "vector" || type?.kind === "matrix") {
-    return { kind: type.kind, parts: scalarsOf(type).map((scalar, i) => constant(scalar, Number((value as unknown[])[i]))) };
+    return {
+      kind: type.kind,
+      parts: scalarsOf(type).map((scalar, i) => constant(scalar, Number((value as unknown[])[i]))),
+    };
   }
   return { kind: "host", value, spelling };
 }
@@ -25,7 +28,11 @@ export function isTable(value: unknown): value is ArrayLike<unknown> {
 }
 
 /** Narrower integers are i32, as JavaScript's operators would make them. */
-const TYPED_ARRAYS: Readonly<Record<string, Scalar & Spelling>> = { Float32Array: "f32", Float64Array: "f32", Uint32Array: "u32" };
+const TYPED_ARRAYS: Readonly<Record<string, Scalar & Spelling>> = {
+  Float32Array: "f32",
+  Float64Array: "f32",
+  Uint32Array: "u32",
+};
 
 export function hostMember({ value, spelling }: HostValue, key: string): Value {
   const member = (value as Record<string, unknown>)[key];

@@ -10,14 +10,28 @@ import { settle } from "./settle.js";
 import { checkUniformity } from "./uniformity.js";
 
 /** Throws a diagnostic if the kernel is at fault. */
-export function check(signature: Signature, capabilities: TextureCapabilities, limits: { readonly sharedBytes: number }): Program {
+export function check(
+  signature: Signature,
+  capabilities: TextureCapabilities,
+  limits: { readonly sharedBytes: number },
+): Program {
   const { extracted, workgroup } = signature.definition;
   const span = { source: extracted.source, at: extracted.root.at };
   const cx = new Context(signature, capabilities, span);
   cx.sharedBytes = limits.sharedBytes;
   const facts = new Facts();
   // The frame in which the target's store is lowered.
-  cx.frame = { callee: signature, isHelper: false, site: span, body: [], exit: { name: "done" }, returns: [], returnType: ANY, targets: [], scope: { names: new Map(), extracted }, facts };
+  cx.frame = {
+    activation: "",
+    site: span,
+    body: [],
+    exit: { name: "done" },
+    returns: [],
+    returnType: ANY,
+    targets: [],
+    scope: { names: new Map(), extracted },
+    facts,
+  };
   const { body } = settle(cx, false, () => checkEntry(cx, facts.child(extracted)));
   checkUniformity(cx, body);
   const { uniforms, buffers, textures, reports } = cx;

@@ -49,7 +49,8 @@ export function convertLeaf(cx: Emitter, leaf: Leaf, type: Scalar, wrap: boolean
     if (holds(type, leaf) || (wrap && naturalType(leaf) !== "f32")) return constant(type, leaf);
     cx.fail("lossy-conversion", `${leaf} does not fit in ${type}.`, `Write \`${type}(${leaf})\`, or use another type.`);
   }
-  if (leaf.type === "bool") cx.fail("type-mismatch", "A boolean stands where a number is needed.", "Write `flag ? 1 : 0`.");
+  if (leaf.type === "bool")
+    cx.fail("type-mismatch", "A boolean stands where a number is needed.", "Write `flag ? 1 : 0`.");
   if (leaf.type === "f32") {
     cx.fail(
       "lossy-conversion",

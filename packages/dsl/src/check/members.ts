@@ -5,19 +5,42 @@ import { typeName } from "../value-types.js";
 import type { AliasNode } from "./aliasing.js";
 import { arrayOfItems, elementPlace } from "./arrays.js";
 import { remember, type Context } from "./context.js";
-import { dataTypeOf, fieldsOf, isCompound, toIndex } from "./data.js";
+import { dataTypeOf, fieldsOf, isCompound, toIndex, type Compound } from "./data.js";
 import { hostMember, isTable } from "./host.js";
 import { chooseByIndex } from "./merge.js";
-import { cellReference, fixedReference, learn, placeReference, readPlace, type Place, type Reference } from "./places.js";
+import {
+  cellReference,
+  fixedReference,
+  learn,
+  placeReference,
+  readPlace,
+  type Place,
+  type Reference,
+} from "./places.js";
 import { reportRange } from "./reports.js";
-import { describe, isAggregate, knownNumber, numbers, whole, type ArrayValue, type HostValue, type Numbers, type Value } from "./values.js";
+import {
+  describe,
+  isAggregate,
+  knownNumber,
+  numbers,
+  whole,
+  type ArrayValue,
+  type HostValue,
+  type Numbers,
+  type Value,
+} from "./values.js";
+
+type CompoundPlace = Place & { readonly type: Compound };
 
 const IMMUTABLE = ["Vectors and matrices are immutable.", "Build a new one: `v = vec3(x, v.yz)`."] as const;
 const CAPTURED = ["A captured value cannot be changed.", "Pass a device array, and write to that."] as const;
 const PROVIDED = ["This cannot be assigned to.", "Copy it into a `let`, and change that."] as const;
 
 function refuseMember(cx: Context, owner: string, name: string, known: readonly string[] = []): never {
-  const fix = known.length > 0 ? `Use one of: ${known.join(", ")}.` : "Check the spelling. Arrays in kernels have `length`, indexing and `for…of`, but no methods.";
+  const fix =
+    known.length > 0
+      ? `Use one of: ${known.join(", ")}.`
+      : "Check the spelling. Arrays in kernels have `length`, indexing and `for…of`, but no methods.";
   return cx.fail("unknown-member", `There is no member \`${name}\` on ${owner}.`, fix);
 }
 
@@ -49,15 +72,22 @@ function watched(cx: Context, reference: Reference, node: AliasNode, field: stri
   };
 }
 
-function placeMember(cx: Context, place: Place & { type: { kind: "struct" | "tuple" } }, name: string): Reference {
+function placeMember(cx: Context, place: CompoundPlace, name: string): Reference {
   const fields = fieldsOf(place.type);
-  if (place.type.kind === "tuple" && name === "length") return fixedReference(cx, () => whole(fields.length), ...PROVIDED);
+  if (place.type.kind === "tuple" && name === "length")
+    return fixedReference(cx, () => whole(fields.length), ...PROVIDED);
   const field = fields.find((candidate) => candidate.name === name);
-  if (!field) refuseMember(cx, typeName(place.type), name, fields.map((other) => other.name));
+  if (!field)
+    refuseMember(
+      cx,
+      typeName(place.type),
+      name,
+      fields.map((other) => other.name),
+    );
   return watched(cx, placeReference(cx, place.narrow(field)), place.alias, name);
 }
 
-function isCompoundPlace(place: Place | undefined): place is Place & { type: { kind: "struct" | "tuple" } } {
+function isCompoundPlace(place: Place | undefined): place is CompoundPlace {
   return place !== undefined && isCompound(place.type);
 }
 
@@ -68,8 +98,11 @@ export function memberOf(cx: Context, owner: Reference, name: string): Reference
 
 export function memberOfValue(cx: Context, value: Value, name: string): Reference {
   if (isAggregate(value)) {
-    if (value.kind === "tuple" && name === "length") return fixedReference(cx, () => whole(value.cells.size), ...PROVIDED);
-    const cell = value.cells.get(name) ?? refuseMember(cx, describe(value), name, value.kind === "record" ? [...value.cells.keys()] : []);
+    if (value.kind === "tuple" && name === "length")
+      return fixedReference(cx, () => whole(value.cells.size), ...PROVIDED);
+    const cell =
+      value.cells.get(name) ??
+      refuseMember(cx, describe(value), name, value.kind === "record" ? [...value.cells.keys()] : []);
     return watched(cx, cellReference(cx, cell), value.alias, name, cell.through?.alias);
   }
   if (value.kind === "vector") return fixedReference(cx, () => swizzle(cx, value, name), ...IMMUTABLE);
@@ -77,7 +110,11 @@ export function memberOfValue(cx: Context, value: Value, name: string): Referenc
     return fixedReference(cx, () => hostMember(value, name), ...CAPTURED);
   }
   if (value.kind === "array" && name === "length") {
-    return fixedReference(cx, () => (value.length.kind === "const" ? whole(value.length.value) : numbers(value.length)), ...PROVIDED);
+    return fixedReference(
+      cx,
+      () => (value.length.kind === "const" ? whole(value.length.value) : numbers(value.length)),
+      ...PROVIDED,
+    );
   }
   const member = value.kind === "opaque" ? value.member?.(name) : undefined;
   return member ? fixedReference(cx, () => member, ...PROVIDED) : refuseMember(cx, describe(value), name);
@@ -90,13 +127,19 @@ export function hasMember(value: Value, name: string): boolean {
 }
 
 /** The members of an object, or the items of an array whose length is known. */
-export function entriesOf(cx: Context, value: Value): { kind: "record" | "tuple"; entries: [string, Value][] } | undefined {
+export function entriesOf(
+  cx: Context,
+  value: Value,
+): { kind: "record" | "tuple"; entries: [string, Value][] } | undefined {
   const indices = (length: number): string[] => {
     cx.spend(length / 8);
     return Array.from({ length }, (_, i) => String(i));
   };
   if (isAggregate(value)) {
-    return { kind: value.kind, entries: [...value.cells.keys()].map((key) => [key, memberOfValue(cx, value, key).get()]) };
+    return {
+      kind: value.kind,
+      entries: [...value.cells.keys()].map((key) => [key, memberOfValue(cx, value, key).get()]),
+    };
   }
   if (value.kind === "array" && value.length.kind === "const") {
     const item = (key: string): Value => readPlace(cx, elementPlace(cx, value, constant("i32", Number(key))));
@@ -112,7 +155,11 @@ export function itemsOf(cx: Context, value: Value): Value[] {
   if (value.kind === "vector" || value.kind === "matrix") return componentsOf(value);
   const found = entriesOf(cx, value);
   if (found?.kind === "tuple") return found.entries.map(([, item]) => item);
-  return cx.fail("type-mismatch", `An array of known length is needed here, not ${describe(value)}.`, "Read its elements one by one.");
+  return cx.fail(
+    "type-mismatch",
+    `An array of known length is needed here, not ${describe(value)}.`,
+    "Read its elements one by one.",
+  );
 }
 
 /** A captured table in constant memory, if it is plain data. */
@@ -132,11 +179,20 @@ function pick(cx: Context, name: string, options: readonly Reference[], index: E
     reportRange(cx, { name, access, inRange, index: [index], size: [size] });
   };
   if (index.kind === "const" && index.value in options) return options[index.value];
-  if (options.length === 0) cx.fail("type-mismatch", "An empty array has no elements.", "Make one of a fixed length with `localArray(f32, 8)`.");
+  if (options.length === 0)
+    cx.fail(
+      "type-mismatch",
+      "An empty array has no elements.",
+      "Make one of a fixed length with `localArray(f32, 8)`.",
+    );
   return {
     get() {
       report("read");
-      return chooseByIndex(cx, index, options.map((option) => () => option.get()));
+      return chooseByIndex(
+        cx,
+        index,
+        options.map((option) => () => option.get()),
+      );
     },
     set(value) {
       report("write");
@@ -148,14 +204,20 @@ function pick(cx: Context, name: string, options: readonly Reference[], index: E
   };
 }
 
-function indexPlace(cx: Context, place: Place & { type: { kind: "struct" | "tuple" } }, key: Value): Reference {
+function indexPlace(cx: Context, place: CompoundPlace, key: Value): Reference {
   if (key.kind === "host" && typeof key.value === "string") return placeMember(cx, place, key.value);
   const fields = fieldsOf(place.type);
   const index = toIndex(cx, key);
   if (index.kind === "const" && index.value in fields) return placeMember(cx, place, String(index.value));
-  const uniform = place.type.kind === "tuple" && fields.every((field) => typeName(field.type) === typeName(fields[0].type));
+  const uniform =
+    place.type.kind === "tuple" && fields.every((field) => typeName(field.type) === typeName(fields[0].type));
   if (uniform && place.element) return placeReference(cx, place.element(index, fields[0].type, fields.length));
-  return pick(cx, place.alias.name, fields.map((_, i) => placeMember(cx, place, String(i))), index);
+  return pick(
+    cx,
+    place.alias.name,
+    fields.map((_, i) => placeMember(cx, place, String(i))),
+    index,
+  );
 }
 
 /** `readKey` runs after the owner is evaluated, as in JavaScript. */
@@ -174,7 +236,8 @@ export function indexOf(cx: Context, owner: Reference, readKey: () => Value): Re
   if (known !== undefined && (isAggregate(value) || value.kind === "host") && hasMember(value, String(known))) {
     return memberOfValue(cx, value, String(known));
   }
-  const members = (length: number): Reference[] => Array.from({ length }, (_, i) => memberOfValue(cx, value, String(i)));
+  const members = (length: number): Reference[] =>
+    Array.from({ length }, (_, i) => memberOfValue(cx, value, String(i)));
   if (value.kind === "tuple") {
     if (value.facts && dataTypeOf(cx, value)) learn(cx, value.facts, "indexed");
     return pick(cx, value.alias.name, members(value.cells.size), toIndex(cx, key));
@@ -184,5 +247,9 @@ export function indexOf(cx: Context, owner: Reference, readKey: () => Value): Re
     if (table) return placeReference(cx, elementPlace(cx, table, toIndex(cx, key)));
     return pick(cx, "table", members(value.value.length), toIndex(cx, key));
   }
-  return cx.fail("type-mismatch", `This is ${describe(value)}, which cannot be indexed by a number.`, "Index an array, a vector or a matrix.");
+  return cx.fail(
+    "type-mismatch",
+    `This is ${describe(value)}, which cannot be indexed by a number.`,
+    "Index an array, a vector or a matrix.",
+  );
 }

@@ -52,13 +52,17 @@ export function mergeArms(cx: Context, arms: readonly Arm[]): () => Value {
   const shape = dataTypeOf(cx, arms[0].value)!;
   const alias = { name: TEMPORARY };
   if (isCompound(shape)) cx.aliases.add({ kind: "create", node: alias });
-  const rows = arms.map((arm) => inArm(arm, () => leavesOf(cx, arm.value, shape, "Like the first result, this one", alias)));
+  const rows = arms.map((arm) =>
+    inArm(arm, () => leavesOf(cx, arm.value, shape, "Like the first result, this one", alias)),
+  );
   const columns = rows[0].map((_, word) => rows.map((row) => row[word]));
   const variables = columns.map((column) => cx.variable(commonType(cx, column), "result", true));
   for (const variable of variables) cx.emit({ kind: "let", variable, value: constant(variable.type, 0) });
   arms.forEach((arm, i) =>
     inArm(arm, () => {
-      variables.forEach((variable, word) => cx.emit({ kind: "assign", variable, value: convertLeaf(cx, rows[i][word], variable.type) }));
+      variables.forEach((variable, word) =>
+        cx.emit({ kind: "assign", variable, value: convertLeaf(cx, rows[i][word], variable.type) }),
+      );
     }),
   );
   return () => {
@@ -69,12 +73,25 @@ export function mergeArms(cx: Context, arms: readonly Arm[]): () => Value {
 
 /** Textures, arrays and functions cannot be held in a variable, so each use of the choice branches again. */
 function choice(cx: Context, test: Expr, yes: Value, no: Value): Opaque {
-  const each = (use: (value: Value) => Value): Value => branch(cx, test, () => use(yes), () => use(no));
+  const each = (use: (value: Value) => Value): Value =>
+    branch(
+      cx,
+      test,
+      () => use(yes),
+      () => use(no),
+    );
   return {
     kind: "opaque",
     description: `a choice of ${describe(yes)} or ${describe(no)}`,
     member: (name) => each((value) => memberOfValue(cx, value, name).get()),
-    index: (key) => each((value) => indexOf(cx, fixedReference(cx, () => value, "", ""), () => key).get()),
+    index: (key) =>
+      each((value) =>
+        indexOf(
+          cx,
+          fixedReference(cx, () => value, "", ""),
+          () => key,
+        ).get(),
+      ),
     call: (args) => each((value) => callValue(cx, value, args)),
     fits: (...annotation) => [yes, no].every((value) => value.kind !== "opaque" || value.fits?.(...annotation)),
   };
@@ -97,7 +114,9 @@ export function branch(cx: Context, test: Expr, yes: () => Value, no: () => Valu
   if (cheap && isPrimitive(first.value) && isPrimitive(second.value)) {
     cx.body.push(...statements);
     const shape = dataTypeOf(cx, first.value)!;
-    const [left, right] = [first, second].map((arm) => leavesOf(cx, arm.value, shape, "Like the first side of `?:`, the second"));
+    const [left, right] = [first, second].map((arm) =>
+      leavesOf(cx, arm.value, shape, "Like the first side of `?:`, the second"),
+    );
     const parts = left.map((leaf, i) => {
       const pair = [leaf, right[i]];
       const type = commonType(cx, pair);

@@ -4,17 +4,35 @@ import type { Expr, Scalar } from "../ir/nodes.js";
 import type { Op } from "../ir/ops.js";
 import type { Emitter } from "./emitter.js";
 import { fromHost } from "./host.js";
-import { adaptable, castLeaf, commonType, convertLeaf, isLiteral, leafType, leavesOfPrimitive, type Leaf } from "./leaves.js";
+import {
+  adaptable,
+  castLeaf,
+  commonType,
+  convertLeaf,
+  isLiteral,
+  leafType,
+  leavesOfPrimitive,
+  type Leaf,
+} from "./leaves.js";
 import { bool, describe, isPrimitive, numbers, whole, type Numbers, type Primitive, type Value } from "./values.js";
 
 export function refuseStrings(cx: Emitter): never {
-  return cx.fail("string", "Kernels cannot compute with strings.", "Use numbers or an enum. For `console.log`, pass several arguments or a template literal.");
+  return cx.fail(
+    "string",
+    "Kernels cannot compute with strings.",
+    "Use numbers or an enum. For `console.log`, pass several arguments or a template literal.",
+  );
 }
 
 export function requirePrimitive(cx: Emitter, value: Value): Primitive {
   if (isPrimitive(value)) return value;
-  if ((value.kind === "host" && typeof value.value === "string") || (value.kind === "opaque" && value.text)) refuseStrings(cx);
-  return cx.fail("type-mismatch", `A number or vector is needed here, not ${describe(value)}.`, "Read a number from it, or build a vector with `vec2(…)`, `vec3(…)` or `vec4(…)`.");
+  if ((value.kind === "host" && typeof value.value === "string") || (value.kind === "opaque" && value.text))
+    refuseStrings(cx);
+  return cx.fail(
+    "type-mismatch",
+    `A number or vector is needed here, not ${describe(value)}.`,
+    "Read a number from it, or build a vector with `vec2(…)`, `vec3(…)` or `vec4(…)`.",
+  );
 }
 
 export function scalarTypeOf(value: Primitive): Scalar {
@@ -30,26 +48,48 @@ export interface Componentwise {
 }
 
 /** Applies `compute` to each component. Scalars broadcast. */
-export function componentwise(cx: Emitter, values: readonly Value[], options: Componentwise, compute: (...parts: Expr[]) => Expr): Numbers {
+export function componentwise(
+  cx: Emitter,
+  values: readonly Value[],
+  options: Componentwise,
+  compute: (...parts: Expr[]) => Expr,
+): Numbers {
   const operands = values.map((value) => requirePrimitive(cx, value));
-  const shaped = operands.filter((operand): operand is Numbers => operand.kind === "vector" || operand.kind === "matrix");
-  const other = shaped.find((operand) => operand.kind !== shaped[0].kind || operand.parts.length !== shaped[0].parts.length);
+  const shaped = operands.filter(
+    (operand): operand is Numbers => operand.kind === "vector" || operand.kind === "matrix",
+  );
+  const other = shaped.find(
+    (operand) => operand.kind !== shaped[0].kind || operand.parts.length !== shaped[0].parts.length,
+  );
   if (other) {
-    cx.fail("shape-mismatch", `${describe(shaped[0])} and ${describe(other)} have different shapes.`, "Match them with a swizzle such as `.xy`, or a constructor such as `vec4(v, 1)`.");
+    cx.fail(
+      "shape-mismatch",
+      `${describe(shaped[0])} and ${describe(other)} have different shapes.`,
+      "Match them with a swizzle such as `.xy`, or a constructor such as `vec4(v, 1)`.",
+    );
   }
   const rows = operands.map(leavesOfPrimitive);
-  const common = options.as ?? commonType(cx, rows.map((row) => row[0]));
+  const common =
+    options.as ??
+    commonType(
+      cx,
+      rows.map((row) => row[0]),
+    );
   const type = common === "bool" && !options.booleans ? "f32" : common;
   const converted = rows.map((row) => row.map((leaf) => convertLeaf(cx, leaf, type, options.wrap)));
-  const parts = Array.from({ length: shaped[0]?.parts.length ?? 1 }, (_, i) => compute(...converted.map((row) => row[i] ?? row[0])));
+  const parts = Array.from({ length: shaped[0]?.parts.length ?? 1 }, (_, i) =>
+    compute(...converted.map((row) => row[i] ?? row[0])),
+  );
   return { kind: shaped[0]?.kind ?? "scalar", parts };
 }
 
 /** For operations that take whole numbers to whole numbers: keeps literals literal, and rounded floats rounded. */
 export function keepingWhole(operands: readonly Value[], result: Numbers): Primitive {
   const [part] = result.parts;
-  if (part.kind === "const" && part.type !== "f32" && operands.every((operand) => operand.kind === "whole")) return whole(part.value);
-  const isWhole = (operand: Value): boolean => isPrimitive(operand) && (scalarTypeOf(operand) !== "f32" || "rounded" in operand);
+  if (part.kind === "const" && part.type !== "f32" && operands.every((operand) => operand.kind === "whole"))
+    return whole(part.value);
+  const isWhole = (operand: Value): boolean =>
+    isPrimitive(operand) && (scalarTypeOf(operand) !== "f32" || "rounded" in operand);
   return part.type === "f32" && operands.every(isWhole) ? { ...result, rounded: true } : result;
 }
 
@@ -58,24 +98,36 @@ export function dotProduct(cx: Emitter, left: readonly Expr[], right: readonly E
 }
 
 function matrixProduct(cx: Emitter, left: Numbers, right: Numbers): Numbers {
-  const sizeOf = (value: Numbers): number => (value.kind === "matrix" ? Math.sqrt(value.parts.length) : value.parts.length);
+  const sizeOf = (value: Numbers): number =>
+    value.kind === "matrix" ? Math.sqrt(value.parts.length) : value.parts.length;
   const size = sizeOf(left);
   if (sizeOf(right) !== size) {
-    cx.fail("shape-mismatch", `${describe(left)} and ${describe(right)} cannot be multiplied.`, "Give them the same size, as in `m4 * vec4(v, 1)`.");
+    cx.fail(
+      "shape-mismatch",
+      `${describe(left)} and ${describe(right)} cannot be multiplied.`,
+      "Give them the same size, as in `m4 * vec4(v, 1)`.",
+    );
   }
   const [a, b] = [left, right].map((value) => value.parts.map((part) => convertLeaf(cx, part, "f32")));
   const height = a.length / size;
   const rows = Array.from({ length: height }, (_, row) => a.filter((_part, i) => i % height === row));
   const columns = Array.from({ length: b.length / size }, (_, column) => b.slice(column * size, (column + 1) * size));
-  return { kind: left.kind === right.kind ? "matrix" : "vector", parts: columns.flatMap((column) => rows.map((row) => dotProduct(cx, row, column))) };
+  return {
+    kind: left.kind === right.kind ? "matrix" : "vector",
+    parts: columns.flatMap((column) => rows.map((row) => dotProduct(cx, row, column))),
+  };
 }
 
 function divide(cx: Emitter, left: Primitive, right: Primitive): Numbers {
   const real = componentwise(cx, [left, right], { as: "f32" }, (a, b) => cx.op("div", a, b));
   const sides = [left, right].map(leavesOfPrimitive);
-  const type = commonType(cx, sides.map((side) => side[0]));
+  const type = commonType(
+    cx,
+    sides.map((side) => side[0]),
+  );
   // A literal of the other signedness, as in `i / 4000000000`, leaves the quotient to floats.
-  const fits = (leaf: Leaf): boolean => typeof leaf !== "number" || (constant(type, leaf) as { value: number }).value === leaf;
+  const fits = (leaf: Leaf): boolean =>
+    typeof leaf !== "number" || (constant(type, leaf) as { value: number }).value === leaf;
   if (type === "f32" || !sides.flat().every(fits)) return real;
   const [a, b] = sides.map((side) => real.parts.map((_, i) => convertLeaf(cx, side[i] ?? side[0], type)));
   return { ...real, quotient: [a, b] };
@@ -98,7 +150,11 @@ export function cast(cx: Emitter, value: Primitive, type: Scalar): Expr[] {
 
 export function requireInteger(cx: Emitter, value: Primitive, operator: string): void {
   if (scalarTypeOf(value) !== "f32") return;
-  cx.fail("lossy-conversion", `\`${operator}\` needs integers, but this is ${describe(value)}.`, "Convert it with `i32(…)` or `u32(…)`. `number` means f32, so annotate integer parameters `i32` or `u32`.");
+  cx.fail(
+    "lossy-conversion",
+    `\`${operator}\` needs integers, but this is ${describe(value)}.`,
+    "Convert it with `i32(…)` or `u32(…)`. `number` means f32, so annotate integer parameters `i32` or `u32`.",
+  );
 }
 
 function shift(cx: Emitter, operator: string, left: Primitive, right: Primitive): Primitive {
@@ -106,19 +162,30 @@ function shift(cx: Emitter, operator: string, left: Primitive, right: Primitive)
     cx.deferred ??= cx.error("signed-shift", "`>>` would treat this u32 as signed.", "Use `>>>`.");
   }
   const type = operator === ">>>" ? "u32" : operator === ">>" && left.kind === "whole" ? "i32" : scalarTypeOf(left);
-  const asU32 = (value: Primitive): Numbers => numbers(...leavesOfPrimitive(value).map((leaf) => castLeaf(cx, convertLeaf(cx, leaf, leafType(leaf) === "bool" ? "u32" : leafType(leaf)), "u32")));
+  const asU32 = (value: Primitive): Numbers =>
+    numbers(
+      ...leavesOfPrimitive(value).map((leaf) =>
+        castLeaf(cx, convertLeaf(cx, leaf, leafType(leaf) === "bool" ? "u32" : leafType(leaf)), "u32"),
+      ),
+    );
   const counts = asU32(right);
   const values = leavesOfPrimitive(left).map((leaf) => castLeaf(cx, leaf, type === "bool" ? "i32" : type));
   let component = 0;
-  const result = componentwise(cx, [asU32(left), counts], {}, (_, count) => cx.typed(operator === "<<" ? "shl" : "shr", values[0].type, values[component++] ?? values[0], count));
+  const result = componentwise(cx, [asU32(left), counts], {}, (_, count) =>
+    cx.typed(operator === "<<" ? "shl" : "shr", values[0].type, values[component++] ?? values[0], count),
+  );
   if (operator === ">>>") return result;
-  if (operator === "<<" && left.kind === "whole" && result.kind === "scalar" && type === "i32") adaptable.add(result.parts[0]);
+  if (operator === "<<" && left.kind === "whole" && result.kind === "scalar" && type === "i32")
+    adaptable.add(result.parts[0]);
   return keepingWhole([left, right], result);
 }
 
 function bitwise(cx: Emitter, op: Op, operands: readonly Primitive[]): Primitive {
-  const result = componentwise(cx, operands, { wrap: true, booleans: true }, (...parts) => cx.op(op === "xor" && parts[0].type === "bool" ? "ne" : op, ...parts));
-  if (result.parts[0].type === "i32" && operands.flatMap(leavesOfPrimitive).every(isLiteral)) adaptable.add(result.parts[0]);
+  const result = componentwise(cx, operands, { wrap: true, booleans: true }, (...parts) =>
+    cx.op(op === "xor" && parts[0].type === "bool" ? "ne" : op, ...parts),
+  );
+  if (result.parts[0].type === "i32" && operands.flatMap(leavesOfPrimitive).every(isLiteral))
+    adaptable.add(result.parts[0]);
   return result;
 }
 
@@ -146,7 +213,9 @@ const ON_LITERALS: Readonly<Record<string, (a: number, b: number) => number>> = 
 };
 
 export function compare(cx: Emitter, op: Op, left: Value, right: Value): Numbers {
-  return componentwise(cx, [left, right], { booleans: op === "eq" || op === "ne" }, (a, b) => cx.typed(op, "bool", a, b));
+  return componentwise(cx, [left, right], { booleans: op === "eq" || op === "ne" }, (a, b) =>
+    cx.typed(op, "bool", a, b),
+  );
 }
 
 export function binary(cx: Emitter, operator: string, first: Value, second: Value): Primitive {
@@ -161,7 +230,11 @@ export function binary(cx: Emitter, operator: string, first: Value, second: Valu
   const isShaped = (value: Primitive): value is Numbers => value.kind === "vector" || value.kind === "matrix";
   if (comparison) {
     if (!isShaped(left) && !isShaped(right)) return compare(cx, comparison, left, right);
-    cx.fail("vector-comparison", `\`${operator}\` cannot compare vectors.`, `Write \`all(${vectorForm}(a, b))\` or \`any(${vectorForm}(a, b))\`.`);
+    cx.fail(
+      "vector-comparison",
+      `\`${operator}\` cannot compare vectors.`,
+      `Write \`all(${vectorForm}(a, b))\` or \`any(${vectorForm}(a, b))\`.`,
+    );
   }
   if (left.kind === "whole" && right.kind === "whole") {
     if (operator in ON_LITERALS) return fromHost(ON_LITERALS[operator](left.value, right.value)) as Primitive;
@@ -173,10 +246,13 @@ export function binary(cx: Emitter, operator: string, first: Value, second: Valu
     return matrixProduct(cx, left, right);
   }
   if (operator in ARITHMETIC) {
-    const result = componentwise(cx, [left, right], { wrap: operator !== "%" }, (a, b) => cx.op(ARITHMETIC[operator], a, b));
+    const result = componentwise(cx, [left, right], { wrap: operator !== "%" }, (a, b) =>
+      cx.op(ARITHMETIC[operator], a, b),
+    );
     return keepingWhole([left, right], result);
   }
-  if (operator === "|" && right.kind === "whole" && right.value === 0 && left.kind !== "matrix") return numbers(...cast(cx, left, "i32"));
+  if (operator === "|" && right.kind === "whole" && right.value === 0 && left.kind !== "matrix")
+    return numbers(...cast(cx, left, "i32"));
   if (!(operator in BITWISE) && !["<<", ">>", ">>>"].includes(operator)) {
     cx.fail("unsupported-syntax", `Kernels have no \`${operator}\` operator.`, "Use a comparison or `?:`.");
   }
@@ -187,7 +263,11 @@ export function binary(cx: Emitter, operator: string, first: Value, second: Valu
 /** Whether a value is truthy, as in JavaScript. */
 export function truthOf(cx: Emitter, value: Value): Expr {
   if (value.kind === "vector" || value.kind === "matrix") {
-    cx.fail("vector-comparison", `A condition must be one boolean, but this is ${describe(value)}.`, "Reduce it with `all(…)` or `any(…)`.");
+    cx.fail(
+      "vector-comparison",
+      `A condition must be one boolean, but this is ${describe(value)}.`,
+      "Reduce it with `all(…)` or `any(…)`.",
+    );
   }
   if (isPrimitive(value)) return castLeaf(cx, leavesOfPrimitive(value)[0], "bool");
   return constant("bool", Number(value.kind !== "host" || Boolean(value.value)));
@@ -198,7 +278,11 @@ export function unary(cx: Emitter, operator: "+" | "-" | "!" | "~", value: Value
   const operand = requirePrimitive(cx, value);
   if (operator === "+") return scalarTypeOf(operand) === "bool" ? numbers(...cast(cx, operand, "i32")) : operand;
   if (operand.kind === "whole") return whole(operator === "-" ? 0 - operand.value : ~operand.value);
-  if (operator === "-") return keepingWhole([operand], componentwise(cx, [operand], {}, (part) => cx.op("neg", part)));
+  if (operator === "-")
+    return keepingWhole(
+      [operand],
+      componentwise(cx, [operand], {}, (part) => cx.op("neg", part)),
+    );
   requireInteger(cx, operand, operator);
   return bitwise(cx, "not", [operand]);
 }

@@ -126,7 +126,11 @@ export function createCell(cx: Context, facts: Facts, name: string, given: Value
   if (!/^\d/.test(name)) christen(value, name);
   const promoted = facts.promoted.get(0);
   if (promoted && (value.kind === "whole" || value.kind === "scalar")) {
-    return { name, facts, value: numbers(convertLeaf(cx, value.kind === "whole" ? value.value : value.parts[0], promoted)) };
+    return {
+      name,
+      facts,
+      value: numbers(convertLeaf(cx, value.kind === "whole" ? value.value : value.parts[0], promoted)),
+    };
   }
   return { name, facts, value: "quotient" in value ? { kind: value.kind, parts: value.parts } : value };
 }
@@ -138,7 +142,11 @@ export function readPlace(cx: Context, place: Place): Value {
   cx.aliases.add({ kind: "create", node: alias });
   cx.aliases.add({ kind: "link", node: alias, other: place.alias });
   logReads(cx, place.alias, place.type);
-  return assemble(cx, place.type, place.load(), { facts: cx.frame.facts.child(cx.site).child(place.alias.name), alias, through: place });
+  return assemble(cx, place.type, place.load(), {
+    facts: cx.frame.facts.child(cx.site).child(place.alias.name),
+    alias,
+    through: place,
+  });
 }
 
 function logReads(cx: Context, node: AliasNode, type: ValueType): void {
@@ -167,8 +175,14 @@ export function cellReference(cx: Context, cell: Cell): Reference {
     place: cell.through ? undefined : cell.place,
     get: () => stored?.get() ?? cell.value,
     set(value) {
-      if (cell.readOnly) cx.fail("read-only", `\`${cell.name}\` cannot be changed: ${cell.readOnly}.`, "Copy it into a `let`, and change that.");
-      if (cell.through) cell.through.store(leavesOf(cx, value, cell.through.type, "The assigned value", cell.through.alias));
+      if (cell.readOnly)
+        cx.fail(
+          "read-only",
+          `\`${cell.name}\` cannot be changed: ${cell.readOnly}.`,
+          "Copy it into a `let`, and change that.",
+        );
+      if (cell.through)
+        cell.through.store(leavesOf(cx, value, cell.through.type, "The assigned value", cell.through.alias));
       if (stored) return stored.set(value);
       if (isUndefined(cell.value)) cell.facts.first ??= dataTypeOf(cx, value);
       if (!cell.facts.first && !dataTypeOf(cx, cell.value)) {

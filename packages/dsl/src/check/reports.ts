@@ -29,7 +29,9 @@ const RECORD_HEADER = 4;
 
 function storeRecord(cx: Context, index: Expr, report: Report, values: readonly Expr[]): void {
   const words = [u32(cx.reports.push(report)), input("id", 0), input("id", 1), input("id", 2), ...values];
-  const bits = words.map((word) => (word.type === "f32" ? cx.typed("bitcast", "u32", word) : castLeaf(cx, word, "u32")));
+  const bits = words.map((word) =>
+    word.type === "f32" ? cx.typed("bitcast", "u32", word) : castLeaf(cx, word, "u32"),
+  );
   cx.emit({ kind: "store", memory: reportBuffer(cx), index, values: bits });
 }
 
@@ -45,7 +47,10 @@ export function reportRange(cx: Context, { name, access, inRange, index, size }:
   if (!cx.signature.checked || (inRange.kind === "const" && inRange.value)) return;
   when(cx, cx.op("not", inRange), () => {
     when(cx, cx.typed("eq", "bool", atomic(cx, "exchange", 1, 1), u32(0)), () => {
-      storeRecord(cx, u32(FAULT_START), { kind: "range", span: cx.span, access, name, axes: index.length }, [...index, ...size]);
+      storeRecord(cx, u32(FAULT_START), { kind: "range", span: cx.span, access, name, axes: index.length }, [
+        ...index,
+        ...size,
+      ]);
     });
   });
 }
@@ -55,20 +60,35 @@ function separated(groups: readonly (readonly (string | Expr)[])[], separator: s
 }
 
 function piecesOf(cx: Context, value: Value, depth: number = 0): (string | Expr)[] {
-  const list = (items: readonly Value[]): (string | Expr)[] => separated(items.map((item) => piecesOf(cx, item, depth + 1)), ", ");
+  const list = (items: readonly Value[]): (string | Expr)[] =>
+    separated(
+      items.map((item) => piecesOf(cx, item, depth + 1)),
+      ", ",
+    );
   if (value.kind === "whole") return [String(value.value)];
   if (value.kind === "scalar") return [...value.parts];
-  if (value.kind === "vector" || value.kind === "matrix") return [`${describe(value).toLowerCase()}(`, ...list(componentsOf(value)), ")"];
+  if (value.kind === "vector" || value.kind === "matrix")
+    return [`${describe(value).toLowerCase()}(`, ...list(componentsOf(value)), ")"];
   if (value.kind === "opaque" && value.text) return value.text.flatMap((piece) => piecesOf(cx, piece, depth));
   if (value.kind === "host" && typeof value.value === "string") return [value.value];
   const found = depth < 4 ? entriesOf(cx, value) : undefined;
   if (!found) return [describe(value)];
   if (found.kind === "tuple") return ["[", ...list(found.entries.map(([, item]) => item)), "]"];
-  return ["{ ", ...separated(found.entries.map(([key, item]) => [`${key}: `, ...piecesOf(cx, item, depth + 1)]), ", "), " }"];
+  return [
+    "{ ",
+    ...separated(
+      found.entries.map(([key, item]) => [`${key}: `, ...piecesOf(cx, item, depth + 1)]),
+      ", ",
+    ),
+    " }",
+  ];
 }
 
 export function log(cx: Context, args: readonly Value[]): void {
-  const pieces = separated(args.map((arg) => piecesOf(cx, arg)), " ");
+  const pieces = separated(
+    args.map((arg) => piecesOf(cx, arg)),
+    " ",
+  );
   const values = pieces.filter((piece) => typeof piece !== "string");
   const parts = pieces.map((piece) => (typeof piece === "string" ? piece : { type: piece.type }));
   const size = RECORD_HEADER + values.length;

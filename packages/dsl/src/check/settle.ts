@@ -10,7 +10,14 @@ export function settle<T>(cx: Context, outlined: boolean, build: () => T): { bod
   const outer = { ...position, learnt, deferred, aliases, outlined: cx.outlined };
   try {
     for (;;) {
-      Object.assign(cx, position, { emitted, sharedWords, outlined, learnt: false, deferred: undefined, aliases: new AliasLog() });
+      Object.assign(cx, position, {
+        emitted,
+        sharedWords,
+        outlined,
+        learnt: false,
+        deferred: undefined,
+        aliases: new AliasLog(),
+      });
       try {
         const checked = cx.nested(build);
         if (cx.learnt) continue;

@@ -88,7 +88,14 @@ function iteration(cx: Context, labels: readonly string[], exit: Exit, body: () 
 function loop(cx: Context, labels: readonly string[], parts: LoopParts): boolean {
   const { span } = cx;
   const exit = newExit(labels[0] ?? "loop");
-  const goesOn = (test?: () => Expr): boolean => !test || conditional(cx, cx.op("not", test()), () => leave(cx, exit), () => true);
+  const goesOn = (test?: () => Expr): boolean =>
+    !test ||
+    conditional(
+      cx,
+      cx.op("not", test()),
+      () => leave(cx, exit),
+      () => true,
+    );
   cx.loops++;
   const { body } = cx.nested(() =>
     cx.aliases.loop(() => {
@@ -119,7 +126,11 @@ function forOf(cx: Context, node: Of<"forOf">, labels: readonly string[]): boole
     const position = (): Expr => cx.hold(ref(index));
     return loop(cx, labels, {
       before: () => truthOf(cx, binary(cx, "<", numbers(position()), length)),
-      body: bodyWith(() => (iterable.kind === "array" ? readPlace(cx, elementPlace(cx, iterable, position())) : iterable.index!(numbers(position())))),
+      body: bodyWith(() =>
+        iterable.kind === "array"
+          ? readPlace(cx, elementPlace(cx, iterable, position()))
+          : iterable.index!(numbers(position())),
+      ),
       step: () => cx.emit({ kind: "assign", variable: index, value: cx.op("add", ref(index), constant("i32", 1)) }),
     });
   }
@@ -132,7 +143,12 @@ function forOf(cx: Context, node: Of<"forOf">, labels: readonly string[]): boole
     items.every((item, i) => {
       frame.facts = facts.child(node).child(i);
       // The body may change later elements.
-      return iteration(cx, labels, exit, bodyWith(() => (iterable.kind === "tuple" ? memberOfValue(cx, iterable, String(i)).get() : item)));
+      return iteration(
+        cx,
+        labels,
+        exit,
+        bodyWith(() => (iterable.kind === "tuple" ? memberOfValue(cx, iterable, String(i)).get() : item)),
+      );
     }),
   );
   frame.facts = facts;
@@ -149,7 +165,15 @@ function switchStatement(cx: Context, node: Of<"switch">, labels: readonly strin
     if (!test) continue;
     const unmatched = cx.typed("eq", "bool", start, none);
     if (unmatched.kind === "const" && !unmatched.value) break;
-    const matches = truthOf(cx, branch(cx, unmatched, () => binary(cx, "===", value, evaluate(cx, test)), () => numbers(unmatched)));
+    const matches = truthOf(
+      cx,
+      branch(
+        cx,
+        unmatched,
+        () => binary(cx, "===", value, evaluate(cx, test)),
+        () => numbers(unmatched),
+      ),
+    );
     start = cx.op("select", matches, constant("i32", i), start);
   }
   const fallback = cases.findIndex(({ test }) => !test);
@@ -162,7 +186,12 @@ function switchStatement(cx: Context, node: Of<"switch">, labels: readonly strin
       cases.every((_, i) => {
         const isCertain = fallback >= 0 && i === cases.length - 1;
         const reached = isCertain ? constant("bool", 1) : cx.typed("le", "bool", start, constant("i32", i));
-        return conditional(cx, reached, () => run(i), () => true);
+        return conditional(
+          cx,
+          reached,
+          () => run(i),
+          () => true,
+        );
       }),
     ),
   );
@@ -174,7 +203,13 @@ function jump(cx: Context, { kind, label }: Of<"break" | "continue">): false {
     return kind === "break" ? candidate.breakable : candidate.next;
   });
   const exit = kind === "break" ? target?.exit : target?.next;
-  return exit ? leave(cx, exit) : cx.fail("stray-jump", `This \`${kind}\` has no loop to leave.`, "Put it inside the loop that it names, or use `return`.");
+  return exit
+    ? leave(cx, exit)
+    : cx.fail(
+        "stray-jump",
+        `This \`${kind}\` has no loop to leave.`,
+        "Put it inside the loop that it names, or use `return`.",
+      );
 }
 
 function returnStatement(cx: Context, node: Of<"return">): false {
@@ -238,7 +273,9 @@ function checkNode(cx: Context, node: Statement, labels: readonly string[]): boo
     case "labelled": {
       const all = [...labels, node.label];
       const exit = newExit(node.label);
-      return block(cx, exit, () => targeted(cx, { labels: all, breakable: false, exit }, () => checkStatement(cx, node.body, all)));
+      return block(cx, exit, () =>
+        targeted(cx, { labels: all, breakable: false, exit }, () => checkStatement(cx, node.body, all)),
+      );
     }
     case "break":
     case "continue":

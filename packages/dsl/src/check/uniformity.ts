@@ -18,7 +18,9 @@ export function checkUniformity(cx: Context, body: Body): void {
     if (statement.kind === "call") return remember(functions, statement.callee, () => hasSource(statement.callee));
     if (statement.kind !== "load") return statement.kind === "atomic" || statement.kind === "shuffle";
     const { memory } = statement;
-    return memory.space === "device" ? cx.buffers[memory.binding].written : memory.space === "shared" || varying.has(memory);
+    return memory.space === "device"
+      ? cx.buffers[memory.binding].written
+      : memory.space === "shared" || varying.has(memory);
   };
   const hasSource = (func: Func): boolean => {
     let found = func.results.some(varies);
@@ -49,7 +51,7 @@ export function checkUniformity(cx: Context, body: Body): void {
     return escapes;
   };
 
-  for (let known = -1; known < varying.size; ) {
+  for (let known = -1; known < varying.size;) {
     known = varying.size;
     walk(body, false);
   }

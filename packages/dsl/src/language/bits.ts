@@ -52,7 +52,9 @@ export const bitcast: <T>(type: Element<T>, x: number) => T = define("bitcast", 
   const type = element.kind === "host" ? valueTypeOf(element.value) : undefined;
   const [scalar] = type?.kind === "scalar" || type?.kind === "vector" ? scalarsOf(type) : [];
   if (!scalar || scalar === "bool") refuseShape(cx, element, "a numeric type such as `u32`", "The first argument");
-  return componentwise(cx, [x], {}, (part) => (part.type === "f32" || scalar === "f32" ? cx.typed("bitcast", scalar, part) : castLeaf(cx, part, scalar)));
+  return componentwise(cx, [x], {}, (part) =>
+    part.type === "f32" || scalar === "f32" ? cx.typed("bitcast", scalar, part) : castLeaf(cx, part, scalar),
+  );
 });
 /** How many bits are 1. */
 export const countOneBits: Unary = bitwise("countOneBits", (cx, x) => cx.op("countOneBits", x));
@@ -72,20 +74,30 @@ export const firstTrailingBit: Unary = bitwise("firstTrailingBit", (cx, x) => {
   return cx.op("select", cx.typed("eq", "bool", x, constant(x.type, 0)), constant(x.type, -1), trailingZeros(cx, x));
 });
 /** `count` bits from `offset` up, sign-extended for an i32. */
-export const extractBits: <X extends number>(x: X, offset: number, count: number) => Like<[X]> = define("extractBits", 3, (cx, x, offset, count) => {
-  const { start, isEmpty, spare } = field(cx, offset, count);
-  const above = cx.op("sub", spare, start);
-  return onIntegers(cx, "extractBits", [x], (part) => cx.op("select", isEmpty, constant(part.type, 0), shift(cx, "shr", shift(cx, "shl", part, above), spare)));
-});
+export const extractBits: <X extends number>(x: X, offset: number, count: number) => Like<[X]> = define(
+  "extractBits",
+  3,
+  (cx, x, offset, count) => {
+    const { start, isEmpty, spare } = field(cx, offset, count);
+    const above = cx.op("sub", spare, start);
+    return onIntegers(cx, "extractBits", [x], (part) =>
+      cx.op("select", isEmpty, constant(part.type, 0), shift(cx, "shr", shift(cx, "shl", part, above), spare)),
+    );
+  },
+);
 /** x with `count` bits from `offset` up replaced by the low bits of `bits`. */
-export const insertBits: <X extends number>(x: X, bits: number, offset: number, count: number) => Like<[X]> = define("insertBits", 4, (cx, x, bits, offset, count) => {
-  const { start, isEmpty, spare } = field(cx, offset, count);
-  const ones = cx.op("select", isEmpty, u32(0), shift(cx, "shl", shift(cx, "shr", u32(-1), spare), start));
-  return onIntegers(cx, "insertBits", [x, bits], (part, inserted) => {
-    const mask = castLeaf(cx, ones, part.type);
-    return cx.op("or", cx.op("and", part, cx.op("not", mask)), cx.op("and", shift(cx, "shl", inserted, start), mask));
-  });
-});
+export const insertBits: <X extends number>(x: X, bits: number, offset: number, count: number) => Like<[X]> = define(
+  "insertBits",
+  4,
+  (cx, x, bits, offset, count) => {
+    const { start, isEmpty, spare } = field(cx, offset, count);
+    const ones = cx.op("select", isEmpty, u32(0), shift(cx, "shl", shift(cx, "shr", u32(-1), spare), start));
+    return onIntegers(cx, "insertBits", [x, bits], (part, inserted) => {
+      const mask = castLeaf(cx, ones, part.type);
+      return cx.op("or", cx.op("and", part, cx.op("not", mask)), cx.op("and", shift(cx, "shl", inserted, start), mask));
+    });
+  },
+);
 /** a times 2 to the integer b. */
 export const ldexp: FloatBinary = define("ldexp", 2, (cx, x, exponent) => {
   requireInteger(cx, requirePrimitive(cx, exponent), "ldexp");

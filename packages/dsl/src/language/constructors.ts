@@ -15,7 +15,11 @@ function build(cx: Emitter, name: string, type: ValueType, args: readonly Value[
   if (parts.length === scalars.length) return { kind, parts };
   if (parts.length > 1) {
     const given = args.map(describe).join(", ");
-    cx.fail("shape-mismatch", `\`${name}\` needs ${scalars.length} component${scalars.length > 1 ? "s" : ""}, but ${given} make${args.length > 1 ? "" : "s"} ${parts.length}.`, "Add components, or pick some with a swizzle such as `.xy`. `ivec2(v)` and its kin convert whole vectors.");
+    cx.fail(
+      "shape-mismatch",
+      `\`${name}\` needs ${scalars.length} component${scalars.length > 1 ? "s" : ""}, but ${given} make${args.length > 1 ? "" : "s"} ${parts.length}.`,
+      "Add components, or pick some with a swizzle such as `.xy`. `ivec2(v)` and its kin convert whole vectors.",
+    );
   }
   const zero = constant(scalars[0], 0);
   const isSet = (i: number): boolean => type.kind !== "matrix" || i % (type.size + 1) === 0;
@@ -25,7 +29,10 @@ function build(cx: Emitter, name: string, type: ValueType, args: readonly Value[
 function constructor<F>(typeName: string, name: string = typeName.toLowerCase()): F {
   const type = NAMED_TYPES.get(typeName)!;
   const arity = type.kind === "scalar" ? 1 : ([0, scalarsOf(type).length] as const);
-  return Object.assign(define<object>(name, arity, (cx, ...args) => build(cx, name, type, args)), { [VALUE_TYPE]: type }) as F;
+  return Object.assign(
+    define<object>(name, arity, (cx, ...args) => build(cx, name, type, args)),
+    { [VALUE_TYPE]: type },
+  ) as F;
 }
 
 type Convert<R> = (x: number | boolean) => R;

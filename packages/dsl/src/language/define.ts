@@ -47,7 +47,11 @@ export function entry(name: string, count: Arity, lower: Lower<Context>, toleran
     tolerance,
     apply(cx, args) {
       if (args.length >= least && args.length <= most) return lower(cx, ...args);
-      return cx.fail("argument-count", `\`${name}\` takes ${expected} argument${most === 1 ? "" : "s"}, not ${args.length}.`, "See the builtin reference for its parameters.");
+      return cx.fail(
+        "argument-count",
+        `\`${name}\` takes ${expected} argument${most === 1 ? "" : "s"}, not ${args.length}.`,
+        "See the builtin reference for its parameters.",
+      );
     },
   };
 }
@@ -55,7 +59,9 @@ export function entry(name: string, count: Arity, lower: Lower<Context>, toleran
 function toHost(name: string, value: Value): unknown {
   if (value.kind === "whole") return value.value;
   const parts = isPrimitive(value) ? value.parts : [];
-  const items = parts.flatMap((part) => (part.kind !== "const" ? [] : [part.type === "bool" ? part.value === 1 : part.value]));
+  const items = parts.flatMap((part) =>
+    part.kind !== "const" ? [] : [part.type === "bool" ? part.value === 1 : part.value],
+  );
   if (!isPrimitive(value) || items.length < parts.length) return kernelsOnly(name);
   if (value.kind === "scalar") return items[0];
   const letters = value.kind === "vector" ? ["xyzw", "rgba"] : [];
@@ -70,7 +76,10 @@ function toHost(name: string, value: Value): unknown {
 }
 
 function kernelsOnly(what: string): never {
-  throw new TexelateError("host-call", `${what} works only inside a kernel or helper. If this is one, it was not transformed.`);
+  throw new TexelateError(
+    "host-call",
+    `${what} works only inside a kernel or helper. If this is one, it was not transformed.`,
+  );
 }
 
 class HostEmitter extends Emitter {
@@ -84,7 +93,13 @@ export function define<F>(name: string, arity: Arity, lower: Lower<Emitter>, tol
   const builtin = entry(name, arity, lower, tolerance);
   const onHost = (...args: unknown[]): unknown => {
     const cx = new HostEmitter({ source: { file: "", line: 1, text: "" }, at: 0 });
-    return toHost(name, builtin.apply(cx as Emitter as Context, args.map((arg) => fromHost(arg))));
+    return toHost(
+      name,
+      builtin.apply(
+        cx as Emitter as Context,
+        args.map((arg) => fromHost(arg)),
+      ),
+    );
   };
   return Object.assign(onHost, { [BUILTIN]: builtin }) as F;
 }

@@ -1,6 +1,14 @@
 // `Math.*` and the few other standard functions that kernels can call, with their JavaScript meaning.
 import type { Emitter } from "../check/emitter.js";
-import { cast, componentwise, dotProduct, requireInteger, requirePrimitive, truthOf, unary } from "../check/operators.js";
+import {
+  cast,
+  componentwise,
+  dotProduct,
+  requireInteger,
+  requirePrimitive,
+  truthOf,
+  unary,
+} from "../check/operators.js";
 import { numbers, type Value } from "../check/values.js";
 import { constant } from "../ir/build.js";
 import type { Expr } from "../ir/nodes.js";
@@ -13,7 +21,12 @@ const { GROWTH, LOGARITHM, POWER, exp2: _exp2, inverseSqrt: _inverseSqrt, ...sam
 function halfUp(cx: Emitter, x: Expr): Expr {
   // floor(x + 0.5) would round twice.
   const below = cx.op("floor", x);
-  return cx.op("select", cx.typed("ge", "bool", cx.op("sub", x, below), float(0.5)), cx.op("add", below, float(1)), below);
+  return cx.op(
+    "select",
+    cx.typed("ge", "bool", cx.op("sub", x, below), float(0.5)),
+    cx.op("add", below, float(1)),
+    below,
+  );
 }
 
 /** Scaled by the largest, so that squares neither overflow nor vanish. */
@@ -21,7 +34,8 @@ function hypot(cx: Emitter, ...parts: Expr[]): Expr {
   const largest = parts.map((part) => cx.op("abs", part)).reduce((a, b) => cx.op("max", a, b));
   const isLarge = cx.typed("gt", "bool", largest, float(2 ** 50));
   const isSmall = cx.typed("lt", "bool", largest, float(2 ** -50));
-  const scale = (large: number): Expr => cx.op("select", isLarge, float(large), cx.op("select", isSmall, float(1 / large), float(1)));
+  const scale = (large: number): Expr =>
+    cx.op("select", isLarge, float(large), cx.op("select", isSmall, float(1 / large), float(1)));
   const down = scale(2 ** -70);
   const scaled = parts.map((part) => cx.op("mul", part, down));
   return cx.op("mul", cx.op("sqrt", dotProduct(cx, scaled, scaled)), scale(2 ** 70));
@@ -29,11 +43,16 @@ function hypot(cx: Emitter, ...parts: Expr[]): Expr {
 
 /** Near zero the direct formula cancels, so a series takes over: x times the polynomial of these coefficients. */
 function nearZero(cx: Emitter, x: Expr, coefficients: readonly number[], direct: Expr): Expr {
-  const series = coefficients.map(float).reduceRight((sum, coefficient) => cx.op("add", coefficient, cx.op("mul", sum, x)));
+  const series = coefficients
+    .map(float)
+    .reduceRight((sum, coefficient) => cx.op("add", coefficient, cx.op("mul", sum, x)));
   return cx.op("select", cx.typed("lt", "bool", cx.op("abs", x), float(0.1)), cx.op("mul", x, series), direct);
 }
 
-function onWords(name: string, compute: (cx: Emitter, ...parts: Expr[]) => Expr): (cx: Emitter, ...args: Value[]) => Value {
+function onWords(
+  name: string,
+  compute: (cx: Emitter, ...parts: Expr[]) => Expr,
+): (cx: Emitter, ...args: Value[]) => Value {
   return (cx, ...args) => {
     const words = args.map((arg) => {
       const value = requirePrimitive(cx, arg);
@@ -48,7 +67,9 @@ function onWords(name: string, compute: (cx: Emitter, ...parts: Expr[]) => Expr)
 function exponentTest(test: "gt" | "lt"): (cx: Emitter, ...args: Value[]) => Value {
   return onFloats((cx, x) => {
     const magnitude = cx.op("and", cx.typed("bitcast", "u32", x), constant("u32", 0x7fffffff));
-    return x.kind === "const" ? constant("bool", Number(test === "gt" ? Number.isNaN(x.value) : Number.isFinite(x.value))) : cx.typed(test, "bool", magnitude, constant("u32", 0x7f800000));
+    return x.kind === "const"
+      ? constant("bool", Number(test === "gt" ? Number.isNaN(x.value) : Number.isFinite(x.value)))
+      : cx.typed(test, "bool", magnitude, constant("u32", 0x7f800000));
   });
 }
 
@@ -56,16 +77,58 @@ const MANY = [1, Infinity] as const;
 const IN_MATH: readonly Builtin[] = [
   ...[abs, sign, floor, ceil, trunc, ...Object.values(sameInMath)].map((builtin) => builtinOf(builtin)!),
   entry("round", 1, rounding(halfUp)),
-  entry("min", MANY, onNumbers((cx, ...parts) => parts.reduce((a, b) => cx.op("min", a, b)))),
-  entry("max", MANY, onNumbers((cx, ...parts) => parts.reduce((a, b) => cx.op("max", a, b)))),
-  entry("fround", 1, onFloats((_, x) => x)),
-  entry("imul", 2, onWords("Math.imul", (cx, a, b) => cx.op("mul", a, b))),
-  entry("clz32", 1, onWords("Math.clz32", (cx, x) => cx.op("countLeadingZeros", x))),
+  entry(
+    "min",
+    MANY,
+    onNumbers((cx, ...parts) => parts.reduce((a, b) => cx.op("min", a, b))),
+  ),
+  entry(
+    "max",
+    MANY,
+    onNumbers((cx, ...parts) => parts.reduce((a, b) => cx.op("max", a, b))),
+  ),
+  entry(
+    "fround",
+    1,
+    onFloats((_, x) => x),
+  ),
+  entry(
+    "imul",
+    2,
+    onWords("Math.imul", (cx, a, b) => cx.op("mul", a, b)),
+  ),
+  entry(
+    "clz32",
+    1,
+    onWords("Math.clz32", (cx, x) => cx.op("countLeadingZeros", x)),
+  ),
   entry("hypot", MANY, onFloats(hypot), { relative: ROUNDING.relative, domain: [-1e30, 1e30] }),
-  entry("cbrt", 1, onFloats((cx, x) => cx.op("mul", signPart(cx, x), cx.op("pow", cx.op("abs", x), float(1 / 3)))), { ...POWER, domain: [-1e6, 1e6] }),
-  entry("log10", 1, onFloats((cx, x) => cx.op("mul", cx.op("log2", x), float(Math.LN2 / Math.LN10))), LOGARITHM),
-  entry("log1p", 1, onFloats((cx, x) => nearZero(cx, x, [1, -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6], cx.op("log", cx.op("add", x, float(1))))), { ...GROWTH, domain: [-0.99, 1000] }),
-  entry("expm1", 1, onFloats((cx, x) => nearZero(cx, x, [1, 1 / 2, 1 / 6, 1 / 24, 1 / 120], cx.op("sub", cx.op("exp", x), float(1)))), GROWTH),
+  entry(
+    "cbrt",
+    1,
+    onFloats((cx, x) => cx.op("mul", signPart(cx, x), cx.op("pow", cx.op("abs", x), float(1 / 3)))),
+    { ...POWER, domain: [-1e6, 1e6] },
+  ),
+  entry(
+    "log10",
+    1,
+    onFloats((cx, x) => cx.op("mul", cx.op("log2", x), float(Math.LN2 / Math.LN10))),
+    LOGARITHM,
+  ),
+  entry(
+    "log1p",
+    1,
+    onFloats((cx, x) =>
+      nearZero(cx, x, [1, -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6], cx.op("log", cx.op("add", x, float(1)))),
+    ),
+    { ...GROWTH, domain: [-0.99, 1000] },
+  ),
+  entry(
+    "expm1",
+    1,
+    onFloats((cx, x) => nearZero(cx, x, [1, 1 / 2, 1 / 6, 1 / 24, 1 / 120], cx.op("sub", cx.op("exp", x), float(1)))),
+    GROWTH,
+  ),
 ];
 
 const nanTest = entry("isNaN", 1, exponentTest("gt"));

@@ -3,7 +3,6 @@ import { addressOf, arrayValue, localArray as makeLocalArray, wordTypeOf } from 
 import type { Context } from "../check/context.js";
 import { partsAs, refuseShape, toCount, toIndex, wordsOf } from "../check/data.js";
 import { TEMPORARY } from "../check/emitter.js";
-import { requireWorkgroup } from "../check/entry.js";
 import { numbers, UNDEFINED, whole, type Value } from "../check/values.js";
 import { constant, ref } from "../ir/build.js";
 import type { AtomicOp, Expr } from "../ir/nodes.js";
@@ -19,39 +18,66 @@ function elementOf(cx: Context, value: Value): ValueType {
 function claimShared(cx: Context, words: number): void {
   cx.sharedWords += words;
   if (cx.sharedWords * 4 <= cx.sharedBytes) return;
-  cx.fail("too-large", `The kernel needs ${cx.sharedWords * 4} bytes of shared memory, and this device has ${cx.sharedBytes}.`, "Use smaller tiles.");
+  cx.fail(
+    "too-large",
+    `The kernel needs ${cx.sharedWords * 4} bytes of shared memory, and this device has ${cx.sharedBytes}.`,
+    "Use smaller tiles.",
+  );
 }
 
 type Allocate = <T>(element: Element<T>, length: number) => DeviceArray<T>;
 
 /** A zero-filled array for this thread alone. Its length must be a constant. */
-export const localArray: Allocate = defineInKernels("localArray", 2, (cx, element, length) => makeLocalArray(cx, elementOf(cx, element), toCount(cx, length, "An array's length")));
+export const localArray: Allocate = defineInKernels("localArray", 2, (cx, element, length) =>
+  makeLocalArray(cx, elementOf(cx, element), toCount(cx, length, "An array's length")),
+);
 /** A zero-filled array that the workgroup shares. Its length must be a constant. */
 export const shared: Allocate = defineInKernels("shared", 2, (cx, element, length) => {
-  requireWorkgroup(cx, "`shared`");
+  cx.requireWorkgroup("`shared`");
   cx.requireEntry();
-  if (cx.loops > 0) cx.fail("shared-in-loop", "Shared memory is made once, so it would not be fresh in each iteration.", "Call `shared` before the loop.");
+  if (cx.loops > 0)
+    cx.fail(
+      "shared-in-loop",
+      "Shared memory is made once, so it would not be fresh in each iteration.",
+      "Call `shared` before the loop.",
+    );
   const [type, count] = [elementOf(cx, element), toCount(cx, length, "An array's length")];
   const words = count * wordsOf(type);
   claimShared(cx, words);
-  return arrayValue({ space: "shared", name: TEMPORARY, type: wordTypeOf(type), length: words }, type, constant("i32", count));
+  return arrayValue(
+    { space: "shared", name: TEMPORARY, type: wordTypeOf(type), length: words },
+    type,
+    constant("i32", count),
+  );
 });
 /** Waits for the whole workgroup, whose writes to shared and device arrays can then be read. */
 export const barrier: () => void = defineInKernels("barrier", 0, (cx) => {
-  requireWorkgroup(cx, "`barrier`");
+  cx.requireWorkgroup("`barrier`");
   cx.requireEntry();
   cx.collectives.set(cx.emit({ kind: "barrier" }), cx.calls);
   return UNDEFINED;
 });
 
-function atomic(cx: Context, op: AtomicOp, array: Value, position: Value, operand: Value, expected?: Value, negate: boolean = false): Value {
+function atomic(
+  cx: Context,
+  op: AtomicOp,
+  array: Value,
+  position: Value,
+  operand: Value,
+  expected?: Value,
+  negate: boolean = false,
+): Value {
   const isAtomic = array.kind === "array" && (array.memory.space === "device" || array.memory.space === "shared");
   if (!isAtomic || array.element.kind !== "scalar" || array.element.scalar === "bool") {
     refuseShape(cx, array, "a device or shared array of i32, u32 or f32", "An atomic's first argument");
   }
   const { memory, element } = array;
   if (memory.type === "f32" && op !== "add" && op !== "exchange") {
-    cx.fail("type-mismatch", "On floats, atomics only load, store, add, subtract and exchange.", "Use an array of i32 or u32; `bitcast(i32, x)` orders non-negative floats rightly.");
+    cx.fail(
+      "type-mismatch",
+      "On floats, atomics only load, store, add, subtract and exchange.",
+      "Use an array of i32 or u32; `bitcast(i32, x)` orders non-negative floats rightly.",
+    );
   }
   const part = (value: Value): Expr => partsAs(cx, value, element, "The value")[0];
   const { index, guard, report } = addressOf(cx, array, toIndex(cx, position));
@@ -87,15 +113,22 @@ export const atomicXor: Atomic = readModifyWrite("atomicXor", "xor");
 /** Stores, and returns the value before. */
 export const atomicExchange: Atomic = readModifyWrite("atomicExchange", "exchange");
 /** Stores `value` if the element is `expected`, and returns the value before. */
-export const atomicCompareExchange: <T>(array: DeviceArray<T>, index: number, expected: number, value: number) => T = defineInKernels(
-  "atomicCompareExchange",
-  4,
-  (cx, array, index, expected, value) => atomic(cx, "compareExchange", array, index, value, expected),
-);
+export const atomicCompareExchange: <T>(array: DeviceArray<T>, index: number, expected: number, value: number) => T =
+  defineInKernels("atomicCompareExchange", 4, (cx, array, index, expected, value) =>
+    atomic(cx, "compareExchange", array, index, value, expected),
+  );
 /** Reads an element that other threads change atomically. */
-export const atomicLoad: <T>(array: DeviceArray<T>, index: number) => T = defineInKernels("atomicLoad", 2, (cx, array, index) => atomic(cx, "add", array, index, whole(0)));
+export const atomicLoad: <T>(array: DeviceArray<T>, index: number) => T = defineInKernels(
+  "atomicLoad",
+  2,
+  (cx, array, index) => atomic(cx, "add", array, index, whole(0)),
+);
 /** Writes an element that other threads use atomically. */
-export const atomicStore: <T>(array: DeviceArray<T>, index: number, value: number) => void = defineInKernels("atomicStore", 3, (cx, array, index, value) => {
-  atomic(cx, "exchange", array, index, value);
-  return UNDEFINED;
-});
+export const atomicStore: <T>(array: DeviceArray<T>, index: number, value: number) => void = defineInKernels(
+  "atomicStore",
+  3,
+  (cx, array, index, value) => {
+    atomic(cx, "exchange", array, index, value);
+    return UNDEFINED;
+  },
+);

@@ -9,7 +9,11 @@ import type { Binary, FloatBinary, FloatTernary, FloatUnary, Ternary, Unary } fr
 
 /** The lowering of a function that keeps integers integer. */
 export function onNumbers(compute: (cx: Emitter, ...parts: Expr[]) => Expr): (cx: Emitter, ...args: Value[]) => Value {
-  return (cx, ...args) => keepingWhole(args, componentwise(cx, args, {}, (...parts) => compute(cx, ...parts)));
+  return (cx, ...args) =>
+    keepingWhole(
+      args,
+      componentwise(cx, args, {}, (...parts) => compute(cx, ...parts)),
+    );
 }
 
 type Rounding = "floor" | "ceil" | "trunc";
@@ -31,8 +35,14 @@ export function rounding(round: Rounding | ((cx: Emitter, x: Expr) => Expr)): (c
     const x = requirePrimitive(cx, value);
     if (x.kind === "whole" || scalarTypeOf(x) === "i32" || scalarTypeOf(x) === "u32") return x;
     const { quotient } = x;
-    if (quotient && typeof round === "string") return { kind: x.kind, parts: quotient[0].map((a, i) => exactQuotient(cx, round, a, quotient[1][i])) };
-    return { ...componentwise(cx, [x], { as: "f32" }, (part) => (typeof round === "string" ? cx.op(round, part) : round(cx, part))), rounded: true };
+    if (quotient && typeof round === "string")
+      return { kind: x.kind, parts: quotient[0].map((a, i) => exactQuotient(cx, round, a, quotient[1][i])) };
+    return {
+      ...componentwise(cx, [x], { as: "f32" }, (part) =>
+        typeof round === "string" ? cx.op(round, part) : round(cx, part),
+      ),
+      rounded: true,
+    };
   };
 }
 
@@ -47,17 +57,33 @@ export function signPart(cx: Emitter, x: Expr): Expr {
 }
 
 /** The absolute value. */
-export const abs: Unary = define("abs", 1, onNumbers((cx, x) => (x.type === "u32" ? x : cx.op("abs", x))));
+export const abs: Unary = define(
+  "abs",
+  1,
+  onNumbers((cx, x) => (x.type === "u32" ? x : cx.op("abs", x))),
+);
 /** −1, 0 or 1. */
 export const sign: Unary = define("sign", 1, onNumbers(signPart));
 /** The smaller. Unspecified for NaN. */
-export const min: Binary = define("min", 2, onNumbers((cx, a, b) => cx.op("min", a, b)));
+export const min: Binary = define(
+  "min",
+  2,
+  onNumbers((cx, a, b) => cx.op("min", a, b)),
+);
 /** The larger. Unspecified for NaN. */
-export const max: Binary = define("max", 2, onNumbers((cx, a, b) => cx.op("max", a, b)));
+export const max: Binary = define(
+  "max",
+  2,
+  onNumbers((cx, a, b) => cx.op("max", a, b)),
+);
 /** `min(max(a, b), c)` */
 export const clamp: Ternary = define("clamp", 3, onNumbers(clampPart));
 /** `clamp(x, 0, 1)` */
-export const saturate: FloatUnary = define("saturate", 1, onFloats((cx, x) => clampPart(cx, x, float(0), float(1))));
+export const saturate: FloatUnary = define(
+  "saturate",
+  1,
+  onFloats((cx, x) => clampPart(cx, x, float(0), float(1))),
+);
 /** Rounds down. A quotient of integers gives an exact integer. */
 export const floor: Unary = define("floor", 1, rounding("floor"));
 /** Rounds up. A quotient of integers gives an exact integer. */
@@ -65,15 +91,38 @@ export const ceil: Unary = define("ceil", 1, rounding("ceil"));
 /** Rounds toward zero. A quotient of integers gives an exact integer. */
 export const trunc: Unary = define("trunc", 1, rounding("trunc"));
 /** Rounds to the nearest, and halves to even. `Math.round` takes halves up. */
-export const round: Unary = define("round", 1, rounding((cx, x) => cx.op("roundEven", x)));
+export const round: Unary = define(
+  "round",
+  1,
+  rounding((cx, x) => cx.op("roundEven", x)),
+);
 /** `x - floor(x)`, which is 1 for a tiny negative x. */
-export const fract: FloatUnary = define("fract", 1, onFloats((cx, x) => cx.op("sub", x, cx.op("floor", x))), ROUNDING);
+export const fract: FloatUnary = define(
+  "fract",
+  1,
+  onFloats((cx, x) => cx.op("sub", x, cx.op("floor", x))),
+  ROUNDING,
+);
 /** `a * b + c`, with one rounding or two. */
-export const fma: FloatTernary = define("fma", 3, onFloats((cx, a, b, c) => cx.op("add", cx.op("mul", a, b), c)), ROUNDING);
+export const fma: FloatTernary = define(
+  "fma",
+  3,
+  onFloats((cx, a, b, c) => cx.op("add", cx.op("mul", a, b), c)),
+  ROUNDING,
+);
 /** `a + (b - a) * c` */
-export const mix: FloatTernary = define("mix", 3, onFloats((cx, a, b, t) => cx.op("add", a, cx.op("mul", cx.op("sub", b, a), t))), ROUNDING);
+export const mix: FloatTernary = define(
+  "mix",
+  3,
+  onFloats((cx, a, b, t) => cx.op("add", a, cx.op("mul", cx.op("sub", b, a), t))),
+  ROUNDING,
+);
 /** 1 where `b >= a`, and otherwise 0. */
-export const step: FloatBinary = define("step", 2, onFloats((cx, edge, x) => cx.op("select", cx.typed("ge", "bool", x, edge), float(1), float(0))));
+export const step: FloatBinary = define(
+  "step",
+  2,
+  onFloats((cx, edge, x) => cx.op("select", cx.typed("ge", "bool", x, edge), float(1), float(0))),
+);
 /** Hermite easing of c from 0 at a to 1 at b. With equal edges it is a step just above them. */
 export const smoothstep: FloatTernary = define(
   "smoothstep",
@@ -87,8 +136,22 @@ export const smoothstep: FloatTernary = define(
   ROUNDING,
 );
 /** Radians to degrees. */
-export const degrees: FloatUnary = define("degrees", 1, onFloats((cx, x) => cx.op("mul", x, float(180 / Math.PI))), ROUNDING);
+export const degrees: FloatUnary = define(
+  "degrees",
+  1,
+  onFloats((cx, x) => cx.op("mul", x, float(180 / Math.PI))),
+  ROUNDING,
+);
 /** Degrees to radians. */
-export const radians: FloatUnary = define("radians", 1, onFloats((cx, x) => cx.op("mul", x, float(Math.PI / 180))), ROUNDING);
+export const radians: FloatUnary = define(
+  "radians",
+  1,
+  onFloats((cx, x) => cx.op("mul", x, float(Math.PI / 180))),
+  ROUNDING,
+);
 /** The nearest half float. */
-export const quantizeToF16: FloatUnary = define("quantizeToF16", 1, onFloats((cx, x) => cx.typed("fromHalf", "f32", cx.typed("toHalf", "u32", x))));
+export const quantizeToF16: FloatUnary = define(
+  "quantizeToF16",
+  1,
+  onFloats((cx, x) => cx.typed("fromHalf", "f32", cx.typed("toHalf", "u32", x))),
+);

@@ -25,7 +25,12 @@ function normalised(signed: boolean): Codec {
   return {
     type: "f32",
     signed,
-    encode: (cx, part, bits) => castLeaf(cx, cx.op("floor", cx.op("add", cx.op("mul", clampPart(cx, part, low, float(1)), steps(bits)), float(0.5))), "i32"),
+    encode: (cx, part, bits) =>
+      castLeaf(
+        cx,
+        cx.op("floor", cx.op("add", cx.op("mul", clampPart(cx, part, low, float(1)), steps(bits)), float(0.5))),
+        "i32",
+      ),
     decode: (cx, field, bits) => cx.op("max", cx.op("div", castLeaf(cx, field, "f32"), steps(bits)), low),
   };
 }
@@ -39,7 +44,12 @@ function integer(type: "i32" | "u32", range?: readonly [number, number]): Codec 
   };
 }
 
-const HALF: Codec = { type: "f32", signed: false, encode: (cx, part) => cx.typed("toHalf", "u32", part), decode: (cx, field) => cx.typed("fromHalf", "f32", field) };
+const HALF: Codec = {
+  type: "f32",
+  signed: false,
+  encode: (cx, part) => cx.typed("toHalf", "u32", part),
+  decode: (cx, field) => cx.typed("fromHalf", "f32", field),
+};
 const word = (value: number): Expr => constant("u32", value);
 
 function packer<V>(name: string, count: number, codec: Codec): (v: In<V>) => u32 {
@@ -59,15 +69,24 @@ function unpack(cx: Emitter, name: string, x: Value, count: number, codec: Codec
   requireInteger(cx, x, name);
   const bits = 32 / count;
   const [packed] = cast(cx, x, codec.signed ? "i32" : "u32");
-  return Array.from({ length: count }, (_, i) => codec.decode(cx, shift(cx, "shr", shift(cx, "shl", packed, word(32 - bits * (i + 1))), word(32 - bits)), bits));
+  return Array.from({ length: count }, (_, i) =>
+    codec.decode(cx, shift(cx, "shr", shift(cx, "shl", packed, word(32 - bits * (i + 1))), word(32 - bits)), bits),
+  );
 }
 
 function unpacker<V>(name: string, count: number, codec: Codec): (x: number) => V {
-  return define(name, 1, (cx, x) => numbers(...unpack(cx, name, x, count, codec)), name.endsWith("norm") ? ROUNDING : undefined);
+  return define(
+    name,
+    1,
+    (cx, x) => numbers(...unpack(cx, name, x, count, codec)),
+    name.endsWith("norm") ? ROUNDING : undefined,
+  );
 }
 
 function packedDot<R>(name: string, type: "i32" | "u32"): (a: number, b: number) => R {
-  return define(name, 2, (cx, a, b) => numbers(dotProduct(cx, unpack(cx, name, a, 4, integer(type)), unpack(cx, name, b, 4, integer(type)))));
+  return define(name, 2, (cx, a, b) =>
+    numbers(dotProduct(cx, unpack(cx, name, a, 4, integer(type)), unpack(cx, name, b, 4, integer(type)))),
+  );
 }
 
 /** Packs four floats from 0 to 1 as bytes, clamped and rounded. */

@@ -10,20 +10,40 @@ import { defineInKernels } from "./define.js";
 import type { FloatLike } from "./signatures.js";
 
 function record(cx: Context, x: Value, members: Record<string, (part: Expr) => Expr>): Value {
-  return aggregate(cx, "record", Object.entries(members).map(([name, compute]) => [name, componentwise(cx, [x], { as: "f32" }, compute)]));
+  return aggregate(
+    cx,
+    "record",
+    Object.entries(members).map(([name, compute]) => [name, componentwise(cx, [x], { as: "f32" }, compute)]),
+  );
 }
 
 /** The whole part and the fraction, both with the sign of x. */
-export const modf: <X extends number>(x: X) => { fract: FloatLike<[X]>; whole: FloatLike<[X]> } = defineInKernels("modf", 1, (cx, x) =>
-  record(cx, x, { fract: (part) => cx.op("sub", part, cx.op("trunc", part)), whole: (part) => cx.op("trunc", part) }),
+export const modf: <X extends number>(x: X) => { fract: FloatLike<[X]>; whole: FloatLike<[X]> } = defineInKernels(
+  "modf",
+  1,
+  (cx, x) =>
+    record(cx, x, { fract: (part) => cx.op("sub", part, cx.op("trunc", part)), whole: (part) => cx.op("trunc", part) }),
 );
 /** x as `fract * 2 ** exp`, where the magnitude of `fract` is in [0.5, 1). Unspecified for subnormals. */
-export const frexp: <X extends number>(x: X) => { fract: FloatLike<[X]>; exp: number } = defineInKernels("frexp", 1, (cx, x) => {
-  const i32 = (value: number): Expr => constant("i32", value);
-  const bits = (part: Expr): Expr => cx.typed("bitcast", "i32", part);
-  const unlessZero = (part: Expr, value: Expr): Expr => cx.op("select", cx.typed("eq", "bool", part, constant("f32", 0)), constant(value.type, 0), value);
-  return record(cx, x, {
-    fract: (part) => unlessZero(part, cx.typed("bitcast", "f32", cx.op("or", cx.op("and", bits(part), i32(0x807fffff)), i32(0x3f000000)))),
-    exp: (part) => unlessZero(part, cx.op("sub", cx.op("and", shift(cx, "shr", bits(part), constant("u32", 23)), i32(255)), i32(126))),
-  });
-});
+export const frexp: <X extends number>(x: X) => { fract: FloatLike<[X]>; exp: number } = defineInKernels(
+  "frexp",
+  1,
+  (cx, x) => {
+    const i32 = (value: number): Expr => constant("i32", value);
+    const bits = (part: Expr): Expr => cx.typed("bitcast", "i32", part);
+    const unlessZero = (part: Expr, value: Expr): Expr =>
+      cx.op("select", cx.typed("eq", "bool", part, constant("f32", 0)), constant(value.type, 0), value);
+    return record(cx, x, {
+      fract: (part) =>
+        unlessZero(
+          part,
+          cx.typed("bitcast", "f32", cx.op("or", cx.op("and", bits(part), i32(0x807fffff)), i32(0x3f000000))),
+        ),
+      exp: (part) =>
+        unlessZero(
+          part,
+          cx.op("sub", cx.op("and", shift(cx, "shr", bits(part), constant("u32", 23)), i32(255)), i32(126)),
+        ),
+    });
+  },
+);

@@ -1,7 +1,6 @@
 // A subgroup is 32 threads in local order. Everything is built on one shuffle, so floats add in the same order everywhere.
 import type { Context } from "../check/context.js";
 import { toIndex } from "../check/data.js";
-import { requireWorkgroup } from "../check/entry.js";
 import { castLeaf } from "../check/leaves.js";
 import { componentwise, requireInteger, requirePrimitive, truthOf } from "../check/operators.js";
 import { numbers, type Value } from "../check/values.js";
@@ -17,9 +16,13 @@ const STRIDES = [1, 2, 4, 8, 16];
 const word = (value: number): Expr => constant("u32", value);
 
 function laneOf(cx: Context): Expr {
-  const [width, height, depth] = requireWorkgroup(cx, "A subgroup operation");
+  const [width, height, depth] = cx.requireWorkgroup("A subgroup operation");
   if ((width * height * depth) % LANES !== 0) {
-    cx.fail("needs-workgroup", `Subgroups need a workgroup of a multiple of ${LANES} threads, not ${width * height * depth}.`, "Use a size such as 64 or [8, 8].");
+    cx.fail(
+      "needs-workgroup",
+      `Subgroups need a workgroup of a multiple of ${LANES} threads, not ${width * height * depth}.`,
+      "Use a size such as 64 or [8, 8].",
+    );
   }
   const row = cx.op("add", input("local", 1), cx.op("mul", input("local", 2), constant("i32", height)));
   const index = cx.op("add", input("local", 0), cx.op("mul", row, constant("i32", width)));
@@ -29,20 +32,31 @@ function laneOf(cx: Context): Expr {
 function shuffle(cx: Context, value: Expr, lane: Expr): Expr {
   cx.requireEntry();
   const result = cx.variable(value.type);
-  cx.collectives.set(cx.emit({ kind: "shuffle", value, lane: cx.op("and", lane, word(LANES - 1)), results: [result] }), cx.calls);
+  cx.collectives.set(
+    cx.emit({ kind: "shuffle", value, lane: cx.op("and", lane, word(LANES - 1)), results: [result] }),
+    cx.calls,
+  );
   return ref(result);
 }
 
 function reduce(cx: Context, op: Op, value: Expr): Expr {
   const lane = laneOf(cx);
-  return STRIDES.reduce((total, stride) => cx.op(op, total, shuffle(cx, total, cx.op("xor", lane, word(stride)))), value);
+  return STRIDES.reduce(
+    (total, stride) => cx.op(op, total, shuffle(cx, total, cx.op("xor", lane, word(stride)))),
+    value,
+  );
 }
 
 function scan(cx: Context, op: "add" | "mul", value: Expr, inclusive: boolean): Expr {
   const lane = laneOf(cx);
   const before = (total: Expr, stride: number): Expr => {
     const other = shuffle(cx, total, cx.op("sub", lane, word(stride)));
-    return cx.op("select", cx.typed("ge", "bool", lane, word(stride)), other, constant(value.type, op === "add" ? 0 : 1));
+    return cx.op(
+      "select",
+      cx.typed("ge", "bool", lane, word(stride)),
+      other,
+      constant(value.type, op === "add" ? 0 : 1),
+    );
   };
   const totals = STRIDES.reduce((total, stride) => cx.op(op, before(total, stride), total), value);
   return inclusive ? totals : before(totals, 1);
@@ -57,7 +71,12 @@ function reduction(name: string, op: Op): Unary {
 }
 
 function prefix(name: string, op: "add" | "mul", inclusive: boolean): Unary {
-  return defineInKernels(name, 1, (cx, x) => componentwise(cx, [x], {}, (part) => scan(cx, op, part, inclusive)), ROUNDING);
+  return defineInKernels(
+    name,
+    1,
+    (cx, x) => componentwise(cx, [x], {}, (part) => scan(cx, op, part, inclusive)),
+    ROUNDING,
+  );
 }
 
 type Shuffle = <X extends number>(x: X, n: number) => Like<[X]>;
@@ -78,7 +97,9 @@ function ballot(cx: Context, test: Value): Expr {
 }
 
 /** This thread's place in its subgroup, from 0 to 31. */
-export const subgroupLane: () => i32 = defineInKernels("subgroupLane", 0, (cx) => numbers(castLeaf(cx, laneOf(cx), "i32")));
+export const subgroupLane: () => i32 = defineInKernels("subgroupLane", 0, (cx) =>
+  numbers(castLeaf(cx, laneOf(cx), "i32")),
+);
 /** The sum over the subgroup. */
 export const subgroupAdd: Unary = reduction("subgroupAdd", "add");
 /** The product over the subgroup. */
@@ -108,12 +129,22 @@ export const subgroupBroadcast: Shuffle = shuffler("subgroupBroadcast", (_cx, _l
 /** x in the lane whose number is this one's `^ n`. */
 export const subgroupShuffleXor: Shuffle = shuffler("subgroupShuffleXor", (cx, lane, n) => cx.op("xor", lane, n));
 /** x from n lanes below, or this lane's where there is none. */
-export const subgroupShuffleUp: Shuffle = shuffler("subgroupShuffleUp", (cx, lane, n) => ownIfOutside(cx, lane, cx.op("sub", lane, n)));
+export const subgroupShuffleUp: Shuffle = shuffler("subgroupShuffleUp", (cx, lane, n) =>
+  ownIfOutside(cx, lane, cx.op("sub", lane, n)),
+);
 /** x from n lanes above, or this lane's where there is none. */
-export const subgroupShuffleDown: Shuffle = shuffler("subgroupShuffleDown", (cx, lane, n) => ownIfOutside(cx, lane, cx.op("add", lane, n)));
+export const subgroupShuffleDown: Shuffle = shuffler("subgroupShuffleDown", (cx, lane, n) =>
+  ownIfOutside(cx, lane, cx.op("add", lane, n)),
+);
 /** A word whose bit n is lane n's condition. */
-export const subgroupBallot: (test: boolean) => u32 = defineInKernels("subgroupBallot", 1, (cx, test) => numbers(ballot(cx, test)));
+export const subgroupBallot: (test: boolean) => u32 = defineInKernels("subgroupBallot", 1, (cx, test) =>
+  numbers(ballot(cx, test)),
+);
 /** Whether the condition holds in every lane. */
-export const subgroupAll: (test: boolean) => boolean = defineInKernels("subgroupAll", 1, (cx, test) => numbers(cx.typed("eq", "bool", ballot(cx, test), word(-1))));
+export const subgroupAll: (test: boolean) => boolean = defineInKernels("subgroupAll", 1, (cx, test) =>
+  numbers(cx.typed("eq", "bool", ballot(cx, test), word(-1))),
+);
 /** Whether the condition holds in some lane. */
-export const subgroupAny: (test: boolean) => boolean = defineInKernels("subgroupAny", 1, (cx, test) => numbers(cx.typed("ne", "bool", ballot(cx, test), word(0))));
+export const subgroupAny: (test: boolean) => boolean = defineInKernels("subgroupAny", 1, (cx, test) =>
+  numbers(cx.typed("ne", "bool", ballot(cx, test), word(0))),
+);

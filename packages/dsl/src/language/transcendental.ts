@@ -5,7 +5,12 @@ import { define, onFloats, type Tolerance } from "./define.js";
 import type { FloatBinary, FloatUnary } from "./signatures.js";
 
 function operation<F>(name: Op, tolerance: Tolerance, arity: number = 1): F {
-  return define(name, arity, onFloats((cx, ...parts) => cx.op(name, ...parts)), tolerance);
+  return define(
+    name,
+    arity,
+    onFloats((cx, ...parts) => cx.op(name, ...parts)),
+    tolerance,
+  );
 }
 
 const ROOT: Tolerance = { relative: 1e-6, domain: [1e-30, 1e30] };

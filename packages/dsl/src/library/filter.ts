@@ -57,7 +57,7 @@ const filterLinear = fn((t: Handle, position: Point, layer: i32, level: i32): Co
     (axis) => linearTaps(t.address[axis], position[axis], size[axis]),
     (taps, read) => lerp(read(taps.low), read(taps.high), taps.weight),
     (x: i32, y: i32, z: i32) => texelOrBorder(t, x, y, t.axes > 2 ? z : layer, level),
-    0,
+    i32(0),
   );
 });
 
@@ -99,7 +99,7 @@ export const filterCubic = fn((t: Handle, uv: Point, layer: i32, spline: Spline)
     ({ at, weights }, read) =>
       read(at[0]) * weights[0] + read(at[1]) * weights[1] + read(at[2]) * weights[2] + read(at[3]) * weights[3],
     (x: i32, y: i32, z: i32) => texelOrBorder(t, x, y, t.axes > 2 ? z : layer, 0),
-    0,
+    i32(0),
   );
 });
 
@@ -117,6 +117,6 @@ export const filterBSplineNatively = fn((t: Handle, uv: Point, layer: i32): Colo
     },
     (taps, read) => lerp(read(taps.low), read(taps.high), taps.weight),
     (x: f32, y: f32, z: f32) => t.hardware(t.axes > 2 ? vec3(x, y, z) : vec2(x, y), layer),
-    0,
+    i32(0),
   );
 });

@@ -7,16 +7,16 @@ import type { Call, HostArray } from "../runtime/types.js";
 /** What the kernel is specialised on. An element is one channel of one texel. */
 export interface Repacking {
   /** Of an element that is read, and of one that is written. They differ only between half floats and f32. */
-  readonly fromBits: number;
-  readonly toBits: number;
+  readonly fromBits: i32;
+  readonly toBits: i32;
   /** Channels of a written texel that are read. The rest are padding. */
-  readonly channels: number;
+  readonly channels: i32;
   /** The bits of each padding channel. */
-  readonly padding: readonly number[];
+  readonly padding: readonly u32[];
   /** A thread writes the fewest texels that fill whole words. */
-  readonly texels: number;
+  readonly texels: i32;
   /** For each word that a thread writes, and each element in it from the lowest: its texel and channel. */
-  readonly words: readonly (readonly (readonly [texel: number, channel: number, shift: number])[])[];
+  readonly words: readonly (readonly (readonly [texel: i32, channel: i32, shift: i32])[])[];
 }
 
 const LARGEST_HALF = 65504;
