@@ -4,11 +4,11 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   plugins: [texelate()],
   test: {
-    include: ["{packages,apps}/*/test/**/*.test.ts"],
+    include: ["{packages,apps}/*/test/**/*.test.ts", "test/*.test.ts"],
     // Dawn is not safe to load in worker threads that come and go.
     pool: "forks",
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
+    server: { deps: { external: [/\/dist\//] } },
   },
 });

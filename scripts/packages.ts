@@ -6,6 +6,7 @@ export const ROOT = join(import.meta.dirname, "..");
 export interface Package {
   readonly folder: string;
   readonly name: string;
+  readonly version: string;
   readonly private?: boolean;
   readonly exports?: Record<string, unknown>;
   readonly dependencies?: Record<string, string>;

@@ -1,0 +1,13 @@
+import { cpu } from "@texelate/backend-cpu";
+import { webgpu } from "@texelate/backend-webgpu";
+import type { Device, DeviceOptions } from "@texelate/dsl";
+import { chooseDevice } from "./best-device.js";
+
+export * from "@texelate/backend-cpu";
+export * from "@texelate/backend-webgpu";
+export * from "@texelate/dsl";
+
+/** Opens WebGPU, or the CPU where the browser lacks it. */
+export function bestDevice(options?: DeviceOptions): Promise<Device> {
+  return chooseDevice([webgpu, cpu], undefined, options);
+}

@@ -1,0 +1,43 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describeBindings } from "./bindings.js";
+import { compileFiles, KERNEL_FLAGS, type Compiled } from "./kernels.js";
+import { parse, UsageError } from "./usage.js";
+
+const FLAGS = { ...KERNEL_FLAGS, json: { type: "boolean" }, out: { type: "string" } } as const;
+
+function toJson(value: unknown): string {
+  // A constant table may hold values that JSON has no number for.
+  const spell = (_: string, item: unknown): unknown =>
+    typeof item === "number" && !Number.isFinite(item) ? String(item) : item;
+  return JSON.stringify(value, spell, 2);
+}
+
+function write(folder: string, item: Compiled): void {
+  const { language, source } = item.generated;
+  const stem = join(folder, encodeURIComponent(item.name));
+  const file = `${stem}.${language === "cuda" ? "cu" : language}`;
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(file, source);
+  writeFileSync(`${stem}.json`, `${toJson(describeBindings(item))}\n`);
+  console.log(`${file}\n${stem}.json`);
+}
+
+export async function emit(args: string[]): Promise<number> {
+  const { values, positionals } = parse({ args, options: FLAGS, allowPositionals: true });
+  if (positionals.length > 1) throw new UsageError("emit takes one file.");
+  const { compiled, problems } = await compileFiles(positionals, values);
+  if (problems.length > 0) {
+    console.error(problems.join("\n\n"));
+    return 1;
+  }
+  if (values.out !== undefined) {
+    for (const item of compiled) write(values.out, item);
+    return 0;
+  }
+  if (compiled.length > 1) {
+    throw new UsageError(`Choose among ${compiled.map(({ name }) => name).join(", ")} with --kernel, or give --out.`);
+  }
+  console.log(values.json ? toJson(describeBindings(compiled[0])) : compiled[0].generated.source);
+  return 0;
+}

@@ -1,0 +1,145 @@
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+
+function texelate(args: string[], env = {}) {
+  const options = { cwd: join(import.meta.dirname, "fixtures"), env: { ...process.env, ...env }, timeout: 100_000 };
+  return spawnSync(process.execPath, ["../../dist/cli/main.js", ...args], { ...options, encoding: "utf8" });
+}
+
+describe("run", () => {
+  test("passes on the arguments and the exit code, and TEXELATE_BACKEND chooses the device", () => {
+    const result = texelate(["run", "program.ts", "3", "--help"], { TEXELATE_BACKEND: "cpu" });
+    expect(result).toMatchObject({ stdout: "cpu 0,3,6 --help\n", status: 3 });
+  });
+
+  test("an unknown back end is refused", () => {
+    const { stderr, status } = texelate(["run", "program.ts", "3"], { TEXELATE_BACKEND: "metal" });
+    expect(stderr).toContain(`TEXELATE_BACKEND is "metal". Use one of cuda, webgpu, cpu.`);
+    expect(status).toBe(1);
+  });
+});
+
+describe("check", () => {
+  test("passes sound kernels", () => {
+    const stdout = "ok: kernels.ts: resize\nok: kernels.ts: scale\n";
+    expect(texelate(["check", "kernels.ts"])).toMatchObject({ stdout, status: 0 });
+  });
+
+  test("reports every faulty kernel, and ends though the file left a timer running", () => {
+    const { stdout, stderr, status } = texelate(["check", "faulty.ts", "kernels.ts"]);
+    expect(stderr).toMatch(/faulty\.ts:7:49: .*\n[^]*Fix: /);
+    expect(stderr).toMatch(/faulty\.ts:9:\d+: /);
+    expect(stdout).toContain("ok: kernels.ts: scale");
+    expect(status).toBe(1);
+  });
+
+  test("fails if it found nothing to check", () => {
+    const { stderr, status } = texelate(["check", "kernels.ts", "--kernel", "absent"]);
+    expect([stderr.trim(), status]).toEqual(["No exported kernel absent in kernels.ts.", 1]);
+  });
+});
+
+describe("emit", () => {
+  function emitAll(...flags: string[]) {
+    const folder = mkdtempSync(join(tmpdir(), "texelate-emit-"));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    expect(texelate(["emit", "kernels.ts", "--out", folder, ...flags])).toMatchObject({ status: 0 });
+    return Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]));
+  }
+
+  /** Fills in the uniforms as a host that knows only the description would. */
+  function uniformsFor({ uniforms }, valueOf) {
+    const view = new DataView(new ArrayBuffer(256));
+    const setters = { f32: "setFloat32", i32: "setInt32", u32: "setUint32" };
+    for (const { type, offset, from } of uniforms) view[setters[type]](offset, valueOf(from), true);
+    return new Uint32Array(view.buffer);
+  }
+
+  test("JavaScript runs from its description alone", () => {
+    const files = emitAll("--target=js");
+    const uniforms = uniformsFor(JSON.parse(files["scale.json"]), (from) => (from.argument === "by" ? 10 : 3));
+    const values = Float32Array.of(1, 2, 3);
+    new Function(`return ${files["scale.js"]}`)()({ uniforms, buffers: [values], textures: [] })(0, 3, 0, 1, 0, 1);
+    expect([...values]).toEqual([10, 20, 30]);
+  });
+
+  test("WGSL runs on raw WebGPU from its description alone", async (context) => {
+    const { create, globals } = await import("webgpu");
+    // Dawn crashes if this is collected.
+    globalThis.gpu = create([]);
+    const adapter = await globalThis.gpu.requestAdapter();
+    if (!adapter && !process.env.TEXELATE_REQUIRE?.includes("webgpu")) context.skip("there is no WebGPU adapter");
+    const device = await adapter.requestDevice();
+    onTestFinished(() => device.destroy());
+    const { GPUBufferUsage: BUFFER, GPUTextureUsage: TEXTURE } = globals;
+
+    const sampler = `--sampler=src={"address":"repeat"}`;
+    const files = emitAll("--target=wgsl", "--format=src=rgba8unorm", "--target-format=rgba32float", sampler);
+    const description = JSON.parse(files["resize.json"]);
+    const widthOf = (from) => (from.argument === "src" ? 2 : 4);
+    const uniforms = uniformsFor(description, (from) => {
+      const size = from.field === "width" || from.axis === 0 ? widthOf(from) : 1;
+      return { extent: size, count: size, inverseExtent: 1 / size, groupBase: 0 }[from.kind];
+    });
+    const textures = [];
+    const entries = description.layout.bindings.map((item, binding) => {
+      if (item.kind === "sampler") return { binding, resource: device.createSampler(item.descriptor) };
+      if (item.kind === "uniforms") {
+        const buffer = device.createBuffer({ size: item.bytes, usage: BUFFER.UNIFORM | BUFFER.COPY_DST });
+        device.queue.writeBuffer(buffer, 0, uniforms.buffer, 0, item.bytes);
+        return { binding, resource: { buffer } };
+      }
+      const { written, from } = description.textures[item.texture];
+      const usage = written ? TEXTURE.STORAGE_BINDING | TEXTURE.COPY_SRC : TEXTURE.TEXTURE_BINDING | TEXTURE.COPY_DST;
+      const texture = device.createTexture({ size: [widthOf(from)], format: item.view.stored.format, usage });
+      textures[Number(written)] = texture;
+      return { binding, resource: texture.createView() };
+    });
+    device.queue.writeTexture({ texture: textures[0] }, Uint8Array.of(0, 0, 0, 0, 255, 0, 0, 0), {}, [2]);
+
+    const module = device.createShaderModule({ code: files["resize.wgsl"] });
+    const pipeline = device.createComputePipeline({ layout: "auto", compute: { module } });
+    const buffer = device.createBuffer({ size: 64, usage: BUFFER.MAP_READ | BUFFER.COPY_DST });
+    const encoder = device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+    pass.dispatchWorkgroups(Math.ceil(4 / description.tile[0]));
+    pass.end();
+    encoder.copyTextureToBuffer({ texture: textures[1] }, { buffer }, [4]);
+    device.queue.submit([encoder.finish()]);
+    await buffer.mapAsync(globals.GPUMapMode.READ);
+    const reds = [...new Float32Array(buffer.getMappedRange())].filter((_, i) => i % 4 === 0);
+    expect(reds).toEqual([0.25, 0.25, 0.75, 0.75].map((red) => expect.closeTo(red, 2)));
+  });
+
+  test("CUDA C declares the entry and the parameters that its description lists", () => {
+    const files = emitAll("--target=cuda");
+    const { entry, parameters } = JSON.parse(files["scale.json"]);
+    const declared = parameters.map(({ type, name }) => `${type}${name}`).join();
+    expect(files["scale.cu"].replace(/\s/g, "")).toContain(`${entry}(${declared})`.replace(/\s/g, ""));
+    expect(parameters.map(({ name }) => name)).toEqual(expect.arrayContaining(["values", "by"]));
+    expect(files["scale.cu"]).not.toContain("#include");
+  });
+});
+
+test("devices says where each back end stands", () => {
+  const { stdout, status } = texelate(["devices"]);
+  expect(stdout).toMatch(/^cuda +(un)?available: .[^]*^webgpu +(un)?available: .[^]*^cpu +available: ./m);
+  expect(status).toBe(0);
+});
+
+test.each([
+  ["build", `There is no command "build".`],
+  ["run absent.ts", "There is no file absent.ts."],
+  ["check kernels.ts --fast", "Unknown option '--fast'"],
+  ["check kernels.ts --format source=r8unorm", "No kernel has a parameter called source."],
+  ["check kernels.ts --sampler src=repeat", "A sampler is JSON"],
+  ["emit kernels.ts", "--target takes wgsl, cuda or js."],
+  ["emit kernels.ts --target js", "Choose among resize, scale"],
+])("texelate %s is a usage error", (line, message) => {
+  expect(texelate(line.split(" "))).toMatchObject({ stderr: expect.stringContaining(message), status: 2 });
+});

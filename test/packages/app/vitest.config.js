@@ -1,0 +1,3 @@
+import texelate from "@texelate/compiler/vite";
+
+export default { plugins: [texelate()] };
