@@ -2,7 +2,7 @@
 import type { Program, Signature } from "../ir/program.js";
 import type { Driver, Generated, Schedule } from "./driver.js";
 import { candidateSchedules } from "../passes/choose-schedule.js";
-import { check } from "./pending.js";
+import { check } from "../check/index.js";
 import type { TunedSchedules } from "./profile.js";
 import { pastLimit } from "./validate.js";
 

@@ -10,7 +10,7 @@ import type { Driver } from "./driver.js";
 import { explain, prepare } from "./explain.js";
 import type { PlanRequest } from "./fusion.js";
 import { ASYNC_DISPOSE } from "./lifetimes.js";
-import { createTexture } from "./pending.js";
+import { createTexture } from "../textures/host.js";
 import { parseProfile } from "./profile.js";
 import { callQueueing, record } from "./recording.js";
 import { countOf, Runtime } from "./runtime.js";

@@ -8,7 +8,7 @@ import { checkArrayLength, layoutOf, RuntimeArray } from "./arrays.js";
 import { textureStateOf } from "./core.js";
 import { runtimeOf } from "./device.js";
 import type { Driver, ImageDescription, ImageView, Releasable, Schedule } from "./driver.js";
-import { wrapImage } from "./pending.js";
+import { wrapImage } from "../textures/host.js";
 import { checkOwned } from "./signatures.js";
 import type { Device, HostArray } from "./types.js";
 import { checkInteger, invalid } from "./validate.js";

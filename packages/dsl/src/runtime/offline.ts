@@ -12,7 +12,7 @@ import type { ValueType } from "../value-types.js";
 import { namedType } from "./argument-types.js";
 import type { Target } from "./driver.js";
 import { withAnyTarget } from "./explain.js";
-import { check } from "./pending.js";
+import { check } from "../check/index.js";
 import { hostParameters, parameterName, resourceKind } from "./signatures.js";
 import { checkOptions, invalid } from "./validate.js";
 

@@ -6,7 +6,7 @@ import { LIMITS } from "../limits.js";
 import type { Binding, TypeNode } from "../syntax.js";
 import type { SamplerState, TextureShape } from "../textures/shape.js";
 import { scalarsOf } from "../value-types.js";
-import { argumentType } from "./argument-types.js";
+import { argumentType, namedType } from "./argument-types.js";
 import { RuntimeArray } from "./arrays.js";
 import { kernelName, VirtualTexture, type AnyCall } from "./calls.js";
 import { textureStateOf } from "./core.js";
@@ -141,7 +141,7 @@ export function signatureOf(call: AnyCall, target: TextureShape | undefined, con
 
   function shapeOf(what: string, value: unknown, parameter: Binding, owner: Definition): ArgumentShape {
     const { lifetimes } = context;
-    const open = !parameter.type || parameter.type.kind === "any" || parameter.type.kind === "array";
+    const open = !namedType(parameter.type, owner.extracted);
     const given =
       value instanceof RuntimeArray
         ? "array"
