@@ -36,3 +36,4 @@ export { definitionOf } from "./definitions.js";
 export { hostParameters, parameterName } from "./runtime/signatures.js";
 export { describeImage, levelSize } from "./textures/description.js";
 export { isInteger } from "./textures/formats.js";
+export { builtinTable } from "./language/table.js";

@@ -1,0 +1,99 @@
+// Each fault has a code, a place, a code frame and a fix. In the sources, § marks the place.
+import { f32, i32, struct } from "@texelate/dsl";
+import { conform, expect, expectRefusal } from "../harness/index.js";
+import { kernelFrom } from "./support.js";
+
+// [code, what the message must say, the kernel's body, declarations above it]
+const FAULTS = [
+  ["recursion", /loop/, "out[0] = f(n);", "const f = fn((x) => x < 1 ? 1 : §f(x - 1));"],
+  ["recursion", /`f`/, "out[0] = f(3);", "const f = fn((x) => g(x)); const g = fn((x) => §f(x + 1));"],
+  ["recursion", /`f`/, "const f = (x) => §f(x); f(1);"],
+  ["captured-variable", /as an argument/, "out[0] = §gain;", "let gain = 1; gain++;"],
+  ["plain-function", /const twice = fn/, "out[0] = §twice(1);", "function twice(x) { return x * 2; }"],
+  ["plain-function", /seed/, "out[0] = Math.§random();"],
+  ["shape-mismatch", /Vec2 and Vec3/, "const v = vec2(1) §+ vec3(1);"],
+  ["shape-mismatch", /needs 3/, "const v = §vec3(1, 2);"],
+  ["shape-mismatch", /Mat3 and Vec4/, "const v = mat3(1) §* vec4(1);"],
+  ["type-mismatch", /must be Vec3/, "§f(vec2(1));", "const f = fn((v: Vec3) => v.x);"],
+  ["type-mismatch", /boolean/, "const x = (n > 1) §+ 1;"],
+  ["vector-comparison", /all\(lessThan/, "if (vec2(n) §< vec2(1)) out[0] = 1;"],
+  ["vector-comparison", /all\(equal/, "if (vec2(n) §=== vec2(1)) out[0] = 1;"],
+  ["lossy-conversion", /i32\(/, "let i = n; i §= 0.5;"],
+  ["lossy-conversion", /Math.floor/, "§out[n / 2] = 1;"],
+  ["lossy-conversion", /needs integers/, "const x = out[0] §& 1;"],
+  ["lossy-conversion", /-1 does not fit/, "const x = u32(n) §< -1;"],
+  ["mixed-signs", /u32\(/, "const x = u32(n) §+ n;"],
+  ["signed-shift", />>>/, "const x = u32(n) §>> 1;"],
+  ["string", /template/, "const x = 'a' §+ n;"],
+  ["unsupported-syntax", /struct/, "§class A {}"],
+  ["unsupported-syntax", /class/, "const p = §new Point();", "class Point {}"],
+  ["unsupported-syntax", /host/, "f();", "const f = fn(§async () => 1);"],
+  ["unsupported-syntax", /`let`/, "§var x = 1;"],
+  ["unknown-member", /x, y, r, g/, "out[0] = vec2(n).§z;"],
+  ["unknown-name", /missing/, "out[0] = §missing;"],
+  ["read-only", /immutable/, "const v = vec2(n); v.x §= 1;"],
+  ["read-only", /captured/i, "TABLE[n] §= 1;", "const TABLE = [1, 2];"],
+  ["read-only", /constant/, "const x = 1; x §= 2;"],
+  ["argument-count", /takes 2/, "out[0] = §dot(vec2(1));"],
+  ["missing-return", /every path/, "out[0] = f(n);", "const f = fn(§(x) => { if (x > 1) return 1; });"],
+  ["not-constant", /compile time/, "const a = §localArray(f32, n);"],
+  ["too-large", /shared memory/, "const a = §shared(vec4, 1 << 20);"],
+  ["shared-in-loop", /before the loop/, "while (n > 0) §shared(f32, 4);"],
+  ["aliasing", /same object/, "const a = points[0]; points[n].x = 1; out[0] = a.§x;"],
+  ["aliasing", /same object/, "const p = { x: 1.5 }; points[0] = p; p.x §= 2;"],
+  ["aliasing", /same object/, "const a = { x: 1.5 }, b = { x: 2.5 }; const c = n > 0 ? a : b; c.x = 0; out[0] = a.§x;"],
+  ["aliasing", /same object/, "const a = { x: 1.5 }; let b = a; if (n > 0) b = { x: 2 }; for (let i = 0; i < n; i++) { out[i] = a.§x; b.x++; }"],
+  ["aliasing", /same object/, "const a = points[0]; points[n] = { x: 1 }; a.x §= 2;"],
+  ["divergent-barrier", /after it/, "if (thread.id.x > 1) §barrier();"],
+  ["divergent-barrier", /return/, "if (thread.id.x >= n) return; §barrier();"],
+  ["divergent-barrier", /barrier/, "for (let i = 0; i < 4; i++) { §barrier(); if (i === thread.local.x) break; }"],
+  ["divergent-barrier", /barrier/, "let m = 0; if (thread.id.x > 1) m = 2; for (let i = 0; i < m; i++) §barrier();"],
+  ["divergent-barrier", /barrier/, "const s = shared(f32, 1); if (s[0] > 0) §barrier();"],
+  ["divergent-barrier", /in sync, called at/, "if (first(thread)) sync();", "const first = fn((t) => t.id.x === 0); const sync = fn(() => §barrier());"],
+  ["divergent-barrier", /subgroup/, "if (thread.id.x > 1) out[0] = §subgroupAdd(1);"],
+];
+
+const Point = struct({ x: f32 });
+const once = { on: (subject) => subject.name === "js" };
+
+for (const [code, says, body, above = ""] of FAULTS) {
+  conform(
+    `${code}: ${above} ${body}`,
+    async (device) => {
+      const marked = `${above}\nconst main = kernel((thread, out, points, n: i32) => {\n${body}\n}, { workgroup: 32 });`;
+      const main = kernelFrom(marked.replace("§", ""));
+      const error = await expectRefusal(() => device.run(1, main(device.array(f32, 4), device.array(Point, 4), 1)), says, /\nFix: \w/);
+      expect(error.code).toBe(code);
+      const line = marked.split("\n").find((text) => text.includes("§"));
+      const { file, line: number, column } = error.location;
+      expect(column).toBe(line.indexOf("§") + 1);
+      expect(error.message).toContain(`${file}:${number}:${column}: `);
+      expect(error.message).toContain(`${number} | ${line.replace("§", "")}\n`);
+    },
+    code === "divergent-barrier" ? {} : once,
+  );
+}
+
+conform(
+  "an error in a helper names the calls that led to it",
+  async (device) => {
+    const main = kernelFrom(`const inner = fn((v) => v.w);
+const outer = fn((v) => inner(v.xy));
+const main = kernel((_, out) => { out[0] = outer(vec4(1)); });`);
+    const error = await expectRefusal(() => device.run(1, main(device.array(i32, 1))));
+    const { file, line } = error.location;
+    expect(error.message).toContain(`  in inner, called at ${file}:${line + 1}:25\n  in outer, called at ${file}:${line + 2}:44\n`);
+  },
+  once,
+);
+
+conform(
+  "workgroup features need a workgroup",
+  async (device) => {
+    for (const use of ["barrier()", "shared(f32, 1)", "thread.local", "subgroupAdd(1)"]) {
+      const main = kernelFrom(`const main = kernel((thread) => { ${use}; });`);
+      expect((await expectRefusal(() => device.run(1, main()), /workgroup: 64/)).code).toBe("needs-workgroup");
+    }
+  },
+  once,
+);

@@ -1,0 +1,1 @@
+export { luma as brightness } from "./helpers.js";
