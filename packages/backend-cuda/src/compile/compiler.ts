@@ -42,6 +42,8 @@ export function openCompiler({ architecture, driver, cache = true }: CompilerOpt
   const target = architectureFor(nvrtc, architecture);
   const description = `NVRTC ${versionName(nvrtc.version)} for ${target}`;
   const options = [`--gpu-architecture=${target}`, "--std=c++17", "--disable-warnings"];
+  // From 13.0 on, NVRTC would otherwise start the driver to keep a second cache.
+  if (nvrtc.version >= 13000) options.push("--no-cache");
   const disk = cache ? openDiskCache(cacheFolder()) : undefined;
   const keyOf = ({ source }: Compilable): string => [nvrtc.version, ...options, source].join("\n");
 

@@ -17,7 +17,7 @@ import {
   type TextureRef,
   type Writer,
 } from "@texelate/dsl/backend";
-import { declareMemory, printAtomic, printLoad, printStore, zeroShared } from "./memory.js";
+import { declaredType, declareMemory, printAtomic, printLoad, printStore, zeroShared } from "./memory.js";
 import { printOp } from "./ops.js";
 import { parametersOf, type Parameter, type Parameters } from "./parameters.js";
 import { printTexelLoad, printTexelSample, printTexelStore, type BoundTexture } from "./textures.js";
@@ -43,9 +43,11 @@ function effectPrinter(program: Program, parameters: Parameters): Dialect["effec
   const mixedWidths = hasMixedWidths(program);
 
   function baseOf(memory: Memory, out: Writer): string {
-    if (memory.space !== "device") return out.names.of(memory);
-    const { name } = parameters.get({ kind: "buffer", index: memory.binding });
-    return memory.type === program.buffers[memory.binding].type ? name : `((${TYPES[memory.type]}*)${name})`;
+    const [name, type] =
+      memory.space === "device"
+        ? [parameters.get({ kind: "buffer", index: memory.binding }).name, program.buffers[memory.binding].type]
+        : [out.names.of(memory), declaredType(memory)];
+    return type === memory.type ? name : `((${TYPES[memory.type]}*)${name})`;
   }
 
   function bound({ binding, member }: TextureRef, out: Writer): BoundTexture {

@@ -10,6 +10,7 @@ import {
   type Code,
   type Memory,
   type Namer,
+  type Numeric,
   type Stmt,
   type Triple,
   type Variable,
@@ -92,23 +93,26 @@ export function printAtomic(stmt: Of<"atomic">, base: string, out: Writer): void
 
 const VALUES_PER_LINE = 8;
 
+/** NVRTC has no constant expression for infinity or NaN, so a table with one is declared as bits. */
+export function declaredType(memory: Memory): Numeric {
+  return memory.space === "constant" && !memory.values.every(Number.isFinite) ? "u32" : memory.type;
+}
+
 /** The module-level declaration of a memory, if it has one. */
 export function declareMemory(memory: Memory, names: Namer): string[] {
   const type = TYPES[memory.type];
   if (memory.space === "shared") return [`__shared__ __align__(16) ${type} ${names.of(memory)}[${memory.length}];`];
   if (memory.space !== "constant") return [];
-  // An intrinsic cannot initialise a global, and NVRTC has no <math.h>.
-  const spell = (value: number): string =>
-    Number.isFinite(value)
-      ? literal(memory.type, value).text
-      : `__builtin_${Number.isNaN(value) ? 'nanf("")' : "huge_valf()"}`;
-  const values = memory.values.map((value) => (value === -Infinity ? "-" : "") + spell(value));
+  const stored = declaredType(memory);
+  const numbers =
+    stored === memory.type ? memory.values : [...new Uint32Array(Float32Array.from(memory.values).buffer)];
+  const values = numbers.map((value) => literal(stored, value).text);
   const rows = Array.from({ length: Math.ceil(values.length / VALUES_PER_LINE) }, (_, row) =>
     values.slice(row * VALUES_PER_LINE, (row + 1) * VALUES_PER_LINE),
   );
   // Not __constant__, which holds 64 KiB and serves one address at a time.
   return [
-    `__device__ const ${type} ${names.of(memory)}[${values.length}] = {`,
+    `__device__ const ${TYPES[stored]} ${names.of(memory)}[${values.length}] = {`,
     ...rows.map((row) => `  ${row.join(", ")},`),
     "};",
   ];
