@@ -10,7 +10,7 @@ test("WGSL is generated with no device, and keeps the user's names", () => {
   const target = wgslTarget();
   const program = programOf(brighten, target, { formats: { photo: "rgb8unorm" }, target: "rgb8unorm" });
   const { source, layout } = target.generate(program, { block: [16, 16, 1], perThread: [1, 1, 1] });
-  expect(source).toMatch(/fn brighten\([^]*textureSampleLevel\(photo, [^]*\* tx_args\.gain[^]*textureStore/);
+  expect(source).toMatch(/fn brighten\([^]*textureSampleLevel\(photo, [^]*textureStore.*\* tx_args\.gain/);
   expect(layout.bindings.map(({ kind }) => kind)).toEqual(["uniforms", "view", "sampler", "view"]);
 });
 
