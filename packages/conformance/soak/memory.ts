@@ -1,0 +1,66 @@
+// Watches a process and a device for memory that keeps growing.
+import assert from "node:assert/strict";
+import { setTimeout } from "node:timers/promises";
+import type { CudaDevice } from "@texelate/backend-cuda";
+import type { Device } from "@texelate/dsl";
+import { driverOf, type Releasable } from "@texelate/dsl/backend";
+
+export const MIB = 2 ** 20;
+const SAMPLES = 10;
+
+/** Counts the buffers, images and pipelines that a device's driver has made from now on, and not released. */
+export function countHandles(device: Device): () => number {
+  const driver = driverOf(device) as unknown as Record<string, (argument: unknown) => Releasable>;
+  let live = 0;
+  for (const name of ["createBuffer", "createImage", "createPipeline"]) {
+    const create = driver[name].bind(driver);
+    driver[name] = (argument) => {
+      const handle = create(argument);
+      const release = handle.release.bind(handle);
+      live++;
+      handle.release = () => {
+        live--;
+        release();
+      };
+      return handle;
+    };
+  }
+  return () => live;
+}
+
+/** Collects garbage, and lets finalizers run. Needs --expose-gc. */
+export async function collect(): Promise<void> {
+  for (let pass = 0; pass < 2; pass++) {
+    globalThis.gc!();
+    await setTimeout(10);
+  }
+}
+
+function cardMemory(device: CudaDevice): number {
+  const { total, free } = device.memory();
+  return (total - free) / MIB;
+}
+
+/** Repeats `step`. Fails unless every measure's peak in the second half is about its peak in the first. */
+export async function levelsOff(device: Device, steps: number, step: (index: number) => unknown): Promise<string> {
+  const handles = countHandles(device);
+  const measures: { name: string; slack: number; take: () => number; samples: number[] }[] = [
+    { name: "heap MiB", slack: 4, take: () => process.memoryUsage().heapUsed / MIB, samples: [] },
+    { name: "process MiB", slack: 48, take: () => process.memoryUsage.rss() / MIB, samples: [] },
+    { name: "handles", slack: 8, take: handles, samples: [] },
+  ];
+  if (device.backend === "cuda")
+    measures.push({ name: "card MiB", slack: 64, take: () => cardMemory(device as CudaDevice), samples: [] });
+  for (let index = 0, sample = 1; sample <= SAMPLES; sample++) {
+    while (index < (steps * sample) / SAMPLES) await step(index++);
+    await device.finish();
+    await collect();
+    for (const { samples, take } of measures) samples.push(Math.round(take()));
+  }
+  const summaries = measures.map(({ name, slack, samples }) => {
+    const [early, late] = [Math.max(...samples.slice(0, SAMPLES / 2)), Math.max(...samples.slice(SAMPLES / 2))];
+    assert.ok(late <= early + slack, `${name} keeps growing: ${samples.join(", ")}`);
+    return `${name} ${early} → ${late}`;
+  });
+  return `${steps} times; ${summaries.join(", ")}`;
+}

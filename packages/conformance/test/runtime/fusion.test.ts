@@ -1,0 +1,98 @@
+// `asTexture` means rendering and then sampling, whether or not it is fused.
+import { exp, f32, kernel, sin, texelKernel, vec2, vec3 } from "@texelate/dsl";
+import type { DeviceArray, Texel, Texture2D, Thread, Vec3 } from "@texelate/dsl";
+import { overrideChoices } from "@texelate/dsl/backend";
+import { conform, expect, expectClose } from "../harness/index.js";
+
+const colours = texelKernel((at: Texel, gain: f32) => vec3(at.uv.x * gain, at.uv.y - 0.2, 0.3) * 1.1);
+const zoom = texelKernel((at: Texel, source: Texture2D<Vec3>) => source.sample(at.uv * 1.3 - vec2(0.17, 0.11)));
+const brighten = texelKernel((at: Texel, source: Texture2D<Vec3>) => source.load(at.xy) * 2);
+const waves = texelKernel((at: Texel) => sin(exp(vec3(at.uv, at.uv.x * at.uv.y))));
+const ramp = texelKernel((at: Texel, base: f32) => base + at.xy.x);
+const sum = texelKernel((at: Texel, a: Texture2D<f32>, b: Texture2D<f32>) => a.load(at.xy) + b.load(at.xy));
+const row = { size: [4, 1], format: "r32float" };
+
+function eachWay(name, body) {
+  conform(name, async (device) => {
+    try {
+      for (const fuse of [true, false]) {
+        overrideChoices(device, { fuse });
+        await body(device, fuse);
+      }
+    } finally {
+      overrideChoices(device, {});
+    }
+  });
+}
+
+for (const [format, address] of [
+  ["rgb8unorm", "clamp"],
+  ["rgb8unorm-srgb", "repeat"],
+  ["rgb16float", "border"],
+  ["rgb32float", "mirror"],
+]) {
+  eachWay(`a virtual ${format} texture is rounded and addressed like a real one`, async (device, fuse) => {
+    const description = { size: [7, 5], format, sampler: { address, border: [0.5, 0, 1], precision: "exact" } };
+    const [real, want, got] = [description, ...Array(2).fill({ size: [9, 6], format: "rgb32float" })].map((each) =>
+      device.texture(each),
+    );
+    // Twice, since the second call takes the cached path.
+    for (const gain of [0.93, 0.61]) {
+      device.render(real, colours(gain));
+      device.render(want, zoom(real));
+      device.render(got, zoom(colours(gain).asTexture(description)));
+      expectClose(await got.read(), await want.read(), 2e-5);
+    }
+    expect(device.explain(zoom(colours(1).asTexture(description)), got).materialised).toHaveLength(fuse ? 0 : 1);
+  });
+}
+
+eachWay("virtual textures nest, are shared, and stand in lists and general kernels", async (device) => {
+  const ends = kernel((_: Thread, list: Texture2D<f32>[], one: Texture2D<f32>, out: DeviceArray<f32>) => {
+    out[0] = list[0].sample(vec2(1));
+    out[1] = list[1].width;
+    out[2] = one.sample(vec2(1));
+  });
+  const shared = ramp(1).asTexture(row);
+  const nested = sum(sum(shared, ramp(10).asTexture(row)).asTexture(row), shared).asTexture(row);
+  const out = device.array(f32, 3);
+  device.run(1, ends([shared, device.texture({ ...row, size: [6, 1] })], nested, out));
+  expectClose(await out.read(), [4, 6, 21], 1e-4);
+});
+
+eachWay("a producer may read the texture that its reader writes", async (device) => {
+  const mirror = texelKernel((at: Texel, source: Texture2D<f32>) => source.sample(vec2(1 - at.uv.x, 0.5)));
+  const image = device.texture({ ...row, data: Float32Array.of(1, 2, 3, 4) });
+  device.render(image, sum(mirror(image).asTexture(row), ramp(10).asTexture(row)));
+  expectClose(await image.read(), [14, 14, 14, 14], 1e-4);
+});
+
+eachWay("a producer's side effects happen once for each texel", async (device) => {
+  const count = texelKernel((at: Texel, counts: DeviceArray<f32>) => {
+    counts[at.xy.x] += 1;
+    return 1;
+  });
+  const counts = device.array(f32, 4);
+  device.render(device.texture({ ...row, size: [2, 3] }), sum(count(counts).asTexture(row), ramp(0).asTexture(row)));
+  expectClose(await counts.read(), [1, 1, 1, 1]);
+});
+
+conform("a chain of per-texel kernels is fused, and a costly texture that is enlarged is rendered first", (device) => {
+  const target = device.texture({ size: [2048, 2048], format: "rgb8unorm" });
+  const virtual = (call, size) => call.asTexture({ size: [size, size], format: "rgb32float" });
+  const chain = brighten(virtual(brighten(virtual(colours(1), 2048)), 2048));
+  expect(device.explain(chain, target).materialised).toHaveLength(0);
+  expect(device.explain(zoom(virtual(waves(), 64)), target).materialised).toHaveLength(1);
+  target.dispose();
+});
+
+conform("a texture shared at each of 30 steps is rendered once at each", async (device) => {
+  let virtual = ramp(1).asTexture(row);
+  for (let i = 0; i < 29; i++) virtual = sum(virtual, virtual).asTexture(row);
+  const target = device.texture(row);
+  device.render(target, sum(virtual, virtual));
+  expectClose(
+    await target.read(),
+    [1, 2, 3, 4].map((value) => value * 2 ** 30),
+  );
+});
