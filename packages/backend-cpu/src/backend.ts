@@ -22,7 +22,7 @@ export const cpu: Backend<CpuOptions> = {
   probe: async () => ({ available: true }),
   async open(given) {
     const options = checkOpenOptions("cpu", given, ["engine", "threads"]);
-    const { engine = "js" } = options;
+    const { engine = options.checked ? "js" : "simd" } = options;
     checkChoice("The CPU's `engine`", engine, ["simd", "js"]);
     const { threads: wanted = engine === "js" ? 1 : Math.min(coreCount(), MAX_THREADS) } = options;
     checkInteger("The CPU's `threads`", wanted, 1, MAX_THREADS);

@@ -1,7 +1,7 @@
 // Prints a whole kernel: a function that takes a launch's arguments and returns a `RunBox`.
 import { createNamer, entryOf, functionsOf, usageOf } from "@texelate/dsl/backend";
 import type { Line, Memory, MemoryUse, Program, Triple } from "@texelate/dsl/backend";
-import type { Site } from "./checks.js";
+import type { Sites } from "./checks.js";
 import { helpersFor } from "./helpers.js";
 import { literal } from "./ops.js";
 import { ARRAY_TYPES, AXES, indented, newArray, printFunction, type Printing } from "./statements.js";
@@ -10,7 +10,7 @@ const RESERVED = new Set(
   `arguments await break case catch class const continue debugger default delete do else enum eval export extends false
   finally for function if implements import in instanceof interface let new null package private protected public return
   static super switch this throw true try typeof undefined var void while with yield
-  Array ArrayBuffer Atomics DataView Float32Array Infinity Int32Array Math NaN Uint32Array`.split(/\s+/),
+  Array ArrayBuffer Atomics DataView Float32Array Infinity Int32Array Math NaN Number Uint32Array`.split(/\s+/),
 );
 
 const plain = (...texts: string[]): Line[] => texts.map((text) => ({ text }));
@@ -64,10 +64,10 @@ function runWorkgroup(size: Triple, entry: string, suspends: boolean, checked: b
   ];
 }
 
-export function printKernel(program: Program): { lines: Line[]; sites: Site[] } {
+export function printKernel(program: Program): { lines: Line[]; sites: Sites } {
   const { workgroup, checked } = program;
   const names = createNamer((name) => RESERVED.has(name));
-  const printing: Printing = { program, names, sites: [], reused: new Set() };
+  const printing: Printing = { program, names, sites: { accesses: [], operations: [] }, reused: new Set() };
   const usage = usageOf(program);
   const memories = [...usage.memories.keys()];
   const suspends = usage.statements.has("barrier");

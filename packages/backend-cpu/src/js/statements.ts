@@ -1,17 +1,19 @@
 // Prints the IR's functions as JavaScript, one statement to a line.
 import type { Access, Body, Expr, Func, Line, Memory, Namer, PrintedOp } from "@texelate/dsl/backend";
 import type { Program, Span, Stmt, TextureRef, Variable } from "@texelate/dsl/backend";
-import type { Site } from "./checks.js";
+import type { Sites } from "./checks.js";
 import { coerced, literal, OPS } from "./ops.js";
+import type { AccessSite } from "./races.js";
 
 export const ARRAY_TYPES = { f32: "Float32Array", i32: "Int32Array", u32: "Uint32Array" } as const;
 export const AXES = "xyz";
+const PASSES_NAN_ON: ReadonlySet<string> = new Set(["bitcast", "fromHalf", "select", "convert"]);
 
 export interface Printing {
   readonly program: Program;
   readonly names: Namer;
   /** Collects the places that checked code reports from. */
-  readonly sites: Site[];
+  readonly sites: Sites;
   /** Local arrays that are made once and reused, which is all but those of a body that suspends. */
   readonly reused: Set<Memory & { space: "local" }>;
 }
@@ -51,17 +53,24 @@ export function printFunction(func: Func, name: string, suspends: boolean, print
     return `tx_textures[${binding}][${member ? expr(member) : 0}][${index ? expr(index) : 0}]`;
   }
 
-  function watch(site: Omit<Site, "span">, index: string, guard?: Expr): void {
-    const call = `tx_checks.access(${sites.push({ ...site, span: span! }) - 1}, ${index});`;
+  function watch(site: Omit<AccessSite, "span">, index: string, guard?: Expr): void {
+    const call = `tx_checks.access(${sites.accesses.push({ ...site, span: span! }) - 1}, ${index});`;
     write(guard ? `if (${expr(guard)}) ${call}` : call);
   }
 
   /** Tells the race detector of an access to memory that other threads can write. */
-  function watchMemory(access: Site["access"], { memory, index, guard }: Access, words: number): void {
+  function watchMemory(access: AccessSite["access"], { memory, index, guard }: Access, words: number): void {
     if (!program.checked) return;
     const buffer = memory.space === "device" ? program.buffers[memory.binding] : undefined;
     if (buffer ? !buffer.written || buffer.source.kind !== "array" : memory.space !== "shared") return;
     watch({ access, subject: buffer ?? memory, unit: "word", shared: !buffer, words }, expr(index), guard);
+  }
+
+  /** A NaN that was read from data, or passed on from an operand, is not new. */
+  function watchForNaN(value: Expr): void {
+    if (!program.checked || value.kind !== "op" || value.type !== "f32" || PASSES_NAN_ON.has(value.op)) return;
+    const site = sites.operations.push({ span: span!, op: value.op }) - 1;
+    write(`if (Number.isNaN(${expr(value)})) tx_checks.gaveNaN(${site}, ${value.args.map(expr).join(", ")});`);
   }
 
   function element({ memory, index }: Access, word: number): string {
@@ -102,8 +111,10 @@ export function printFunction(func: Func, name: string, suspends: boolean, print
     span = stmt.span;
     switch (stmt.kind) {
       case "let":
+        watchForNaN(stmt.value);
         return declare(stmt.variable, expr(stmt.value));
       case "assign":
+        watchForNaN(stmt.value);
         return write(`${names.of(stmt.variable)} = ${expr(stmt.value)};`);
       case "if":
         nested(`if (${expr(stmt.test)}) {`, stmt.yes);

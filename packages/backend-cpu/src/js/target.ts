@@ -1,12 +1,12 @@
 import { deriveGradients, emulateShuffles, runPasses } from "@texelate/dsl/backend";
 import type { Generated, Line, Target } from "@texelate/dsl/backend";
 import { RAW_TEXTURES } from "../memory/images.js";
-import type { Site } from "./checks.js";
+import type { Sites } from "./checks.js";
 import { printKernel } from "./module.js";
 
 export interface GeneratedJs extends Generated {
   readonly lines: readonly Line[];
-  readonly sites: readonly Site[];
+  readonly sites: Sites;
 }
 
 /** Runs only the passes that it must, so that a debugger sees the user's helpers and variables. */

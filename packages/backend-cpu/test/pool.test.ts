@@ -1,0 +1,118 @@
+import { transform } from "@texelate/compiler";
+import { kernel, u32, type DeviceArray, type Thread } from "@texelate/dsl";
+import { build } from "esbuild";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { Worker } from "node:worker_threads";
+import { expect, onTestFinished, test } from "vitest";
+import { cpu } from "../dist/index.js";
+import { cutTiles, MAX_TILES } from "../dist/tiles.js";
+import { programPath, runNode, runProgram } from "./node.js";
+
+const churn = kernel((thread: Thread, out: DeviceArray<u32>, rounds: u32) => {
+  let x = u32(thread.id.x);
+  for (let i = 0; i < rounds; i++) x = x * 1664525 + 1013904223;
+  out[thread.id.x] += x;
+});
+const fill = kernel((thread: Thread, out: DeviceArray<u32>) => {
+  out[thread.id.x] = 7;
+});
+
+function churned(x: number, rounds: number) {
+  for (let i = 0; i < rounds; i++) x = (Math.imul(x, 1664525) + 1013904223) >>> 0;
+  return x;
+}
+
+async function open(options) {
+  const workers: Worker[] = [];
+  const note = (worker) => workers.push(worker);
+  process.on("worker", note);
+  const device = await cpu.open(options);
+  onTestFinished(async () => {
+    process.off("worker", note);
+    await device.dispose();
+  });
+  return { device, workers };
+}
+
+test.for(["simd", "js"])("%s workers run each thread once, job after job", async (engine) => {
+  const { device, workers } = await open({ engine, threads: 3 });
+  const out = device.array(u32, 10_003);
+  for (let job = 0; job < 20; job++) device.run(out.length, churn(out, 100));
+  expect(await out.read()).toEqual(Uint32Array.from({ length: out.length }, (_, i) => churned(i, 100) * 20));
+  expect(workers).toHaveLength(3);
+});
+
+test("a small job starts no workers", async () => {
+  const { device, workers } = await open({ threads: 2 });
+  const out = device.array(u32, 64);
+  device.run(64, fill(out));
+  expect(await out.read()).toEqual(new Uint32Array(64).fill(7));
+  expect(workers).toEqual([]);
+});
+
+test.for([1, 2])("the event loop turns during a long job on %i threads", async (threads) => {
+  const { device } = await open({ threads });
+  const out = device.array(u32, 1 << 16);
+  device.run(out.length, churn(out, 5000));
+  let finished = false;
+  const finish = device.finish().then(() => (finished = true));
+  for (let turn = 0; turn < 3; turn++) await setImmediate();
+  expect(finished).toBe(false);
+  await finish;
+});
+
+test("a dead worker rejects pending and later work", async () => {
+  const { device, workers } = await open({ threads: 2 });
+  const out = device.array(u32, 1 << 16);
+  device.run(out.length, churn(out, 2 ** 31));
+  const pending = out.read();
+  while (workers.length < 2) await setImmediate();
+  void workers[0].terminate();
+  const lost = { code: "device-lost", message: expect.stringContaining("worker thread") };
+  await expect(pending).rejects.toMatchObject(lost);
+  await expect(async () => device.finish()).rejects.toMatchObject(lost);
+});
+
+test("an idle pool lets the process exit, and a busy one does not", async () => {
+  expect(await runProgram("undisposed.ts")).toEqual([30_000, 30_000]);
+});
+
+test("the pool survives bundling and minification", async () => {
+  const file = programPath("undisposed.ts");
+  const folder = mkdtempSync(join(tmpdir(), "texelate-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const outfile = join(folder, "bundle.mjs");
+  const stdin = {
+    contents: transform(readFileSync(file, "utf8"), file)!.code,
+    loader: "ts",
+    resolveDir: programPath(""),
+  } as const;
+  await build({ stdin, outfile, bundle: true, minify: true, keepNames: true, format: "esm" });
+  expect(await runNode(outfile)).toEqual([30_000, 30_000]);
+});
+
+test.for([
+  [1, 1, 1],
+  [7, 5, 3],
+  [1, 9000, 1],
+  [8191, 4097, 1],
+  [2 ** 31 - 1, 1, 1],
+  [300, 300, 300],
+])("tiles cover %i × %i × %i once", (extent) => {
+  const numbers = cutTiles(extent, 4, 16, Infinity);
+  const boxes = Array.from({ length: numbers.length / 6 }, (_, i) => numbers.slice(i * 6, i * 6 + 6));
+  expect(boxes.length).toBeLessThanOrEqual(MAX_TILES);
+  expect(new Set(boxes.map(String)).size).toBe(boxes.length);
+  const volume = boxes.reduce((sum, [x0, x1, y0, y1, z0, z1]) => sum + (x1 - x0) * (y1 - y0) * (z1 - z0), 0);
+  expect(volume).toBe(extent[0] * extent[1] * extent[2]);
+});
+
+test.for([{ engine: "wasm" }, { threads: 0 }, { threads: 1.5 }, { threads: "2" }, { thread: 2 }])(
+  "%o is refused",
+  async (options) => {
+    await expect(cpu.open(options)).rejects.toMatchObject({ name: "TexelateError" });
+  },
+);
