@@ -1,9 +1,10 @@
 // Atomics, lane by lane in order. One thread runs a whole workgroup, so shared memory needs no atomic instructions.
 import { integers, type Code } from "../wasm/code.js";
 import type { Local } from "../wasm/steps.js";
-import { evaluate, type Frame } from "./frame.js";
+import { addressVector } from "./address.js";
+import { resolve } from "./arrays.js";
+import { evaluate, type Frame, type Of } from "./frame.js";
 import { LANES, varying, vectorOf, wordOf, type Lanes } from "./lanes.js";
-import { resolve, type Of } from "./memory.js";
 
 const NATIVE = { add: "add", and: "and", or: "or", xor: "xor", exchange: "xchg", compareExchange: "cmpxchg" } as const;
 
@@ -53,8 +54,8 @@ function update(code: Code, stmt: Of<"atomic">, address: Local, offset: number, 
 
 export function atomic(frame: Frame, stmt: Of<"atomic">): Lanes {
   const { code } = frame;
-  const { address, offset, active = frame.mask } = resolve(frame, stmt);
-  const addresses = vectorOf(code, address);
+  const { address, active = frame.mask } = resolve(frame, stmt);
+  const addresses = addressVector(code, address);
   const operands = [...(stmt.expected ? [stmt.expected] : []), stmt.value].map((x) =>
     vectorOf(code, evaluate(frame, x)),
   );
@@ -65,7 +66,7 @@ export function atomic(frame: Frame, stmt: Of<"atomic">): Lanes {
         code,
         stmt,
         wordOf(code, addresses, lane),
-        offset,
+        address.offset,
         operands.map((x) => wordOf(code, x, lane)),
       );
       code.set(results, code.opWith("i32x4.replace_lane", [lane], code.get(results), before));

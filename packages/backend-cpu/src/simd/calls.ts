@@ -1,10 +1,9 @@
 // Helpers that were too large to inline. Arguments, results and inputs travel through scratch memory, a vector each.
 import type { Func, Scalar } from "@texelate/dsl/backend";
 import { integers } from "../wasm/code.js";
-import { evaluate, type Frame, type InputExpr } from "./frame.js";
+import { evaluate, type Frame, type InputExpr, type Of } from "./frame.js";
 import { heldAs, wasmTypeOf, type Lanes } from "./lanes.js";
 import { VECTOR_BYTES } from "./layout.js";
-import type { Of } from "./memory.js";
 
 /** A list, such as a function's parameters, and a position in it. */
 type Slot = readonly [list: readonly unknown[], index: number];

@@ -1,6 +1,5 @@
 // What follows for an operation's result from what is known of its operands.
 import type { PrintedOp, Scalar } from "@texelate/dsl/backend";
-import type { Code } from "../wasm/code.js";
 import type { Lanes, Range } from "./lanes.js";
 
 const TYPE_RANGES = { i32: [-(2 ** 31), 2 ** 31 - 1], u32: [0, 2 ** 32 - 1], bool: [0, 1] } as const;
@@ -70,30 +69,7 @@ function isWhole(op: PrintedOp, args: readonly Lanes[]): boolean {
   return ["add", "sub", "mul", "min", "max"].includes(op) && args.every(({ whole }) => whole);
 }
 
-function linearForm(code: Code, op: PrintedOp, args: readonly Lanes[]): Lanes["linear"] {
-  const [a, b] = args.map((arg) => (arg.uniform ? { base: arg.value, stride: 0 } : arg.linear));
-  if (!a || args.every((arg) => arg.uniform)) return undefined;
-  if (op === "convert") return a;
-  if (!b) return undefined;
-  const [left, right] = args.map(({ constant }) => constant);
-  let stride: number;
-  if (op === "add" || op === "sub") stride = op === "add" ? a.stride + b.stride : a.stride - b.stride;
-  else if (op === "mul" && (left ?? right) !== undefined) stride = Math.imul(a.stride + b.stride, (left ?? right)!);
-  else if (op === "shl" && right !== undefined) stride = a.stride << right;
-  else return undefined;
-  return { base: code.op(`i32.${op}`, a.base, b.base), stride: stride | 0 };
-}
-
-function displacement(op: PrintedOp, [a, b]: readonly Lanes[]): Lanes["displaced"] {
-  if (op === "convert") return a.displaced;
-  if (op !== "add" || b.constant === undefined) return undefined;
-  return { from: a.displaced?.from ?? a, by: ((a.displaced?.by ?? 0) + b.constant) | 0 };
-}
-
-export function factsOf(code: Code, op: PrintedOp, type: Scalar, args: readonly Lanes[]): Partial<Lanes> {
-  if (type === "bool") return {};
-  const range = resultRange(op, type, args);
-  if (type === "f32") return { range, whole: isWhole(op, args) };
-  if (args[0].type === "f32" || args[0].type === "bool") return { range };
-  return { range, linear: linearForm(code, op, args), displaced: displacement(op, args) };
+export function factsOf(op: PrintedOp, type: Scalar, args: readonly Lanes[]): Partial<Lanes> {
+  const range = type === "bool" ? undefined : resultRange(op, type, args);
+  return { range, whole: type === "f32" && isWhole(op, args), made: { op, args } };
 }

@@ -1,5 +1,5 @@
 // What the parts of the vectoriser share while they build one function.
-import type { Expr, Func, Memory, PrintedOp, Program, Scalar, Uniform, Variable } from "@texelate/dsl/backend";
+import type { Expr, Func, Memory, PrintedOp, Program, Scalar, Stmt, Uniform, Variable } from "@texelate/dsl/backend";
 import type { Code } from "../wasm/code.js";
 import type { Local, Operand } from "../wasm/steps.js";
 import type { Divergence } from "./divergence.js";
@@ -7,7 +7,9 @@ import { constantLanes, type Lanes, type Range } from "./lanes.js";
 import type { Arena, TableLayout } from "./layout.js";
 import type { HostFunction } from "./math.js";
 import { applyOp } from "./ops.js";
+import { speculate, type Speculation } from "./speculation.js";
 
+export type Of<Kind extends Stmt["kind"]> = Extract<Stmt, { kind: Kind }>;
 export type InputExpr = Expr & { kind: "input" };
 
 /** What all of a kernel's functions share. */
@@ -34,6 +36,7 @@ export interface Frame {
   readonly values: Map<Variable, Lanes>;
   /** The lanes that are running, of which there is always one. Undefined means all. */
   mask?: Local;
+  readonly speculation?: Speculation;
   input(input: InputExpr): Lanes;
 }
 
@@ -79,7 +82,9 @@ export function evaluate(frame: Frame, expr: Expr): Lanes {
       };
     case "input":
       return frame.input(expr);
-    case "op":
-      return apply(frame, expr.op as PrintedOp, expr.type, ...expr.args.map((arg) => evaluate(frame, arg)));
+    case "op": {
+      const exact = apply(frame, expr.op as PrintedOp, expr.type, ...expr.args.map((arg) => evaluate(frame, arg)));
+      return frame.speculation ? speculate(frame.code, frame.speculation, frame.mask, expr, exact) : exact;
+    }
   }
 }

@@ -1,5 +1,5 @@
 // One IR value across the four invocations of a vector, with what is known of it.
-import type { Scalar } from "@texelate/dsl/backend";
+import type { PrintedOp, Scalar } from "@texelate/dsl/backend";
 import { floatConstant, floats, integers, vectorConstant, type Code } from "../wasm/code.js";
 import type { WasmType } from "../wasm/opcodes.js";
 import type { Local, Operand } from "../wasm/steps.js";
@@ -19,10 +19,10 @@ export interface Lanes {
   readonly range?: Range;
   /** A float with no fraction. */
   readonly whole?: boolean;
-  /** Lane i is `base + i * stride`, wrapped to 32 bits. */
-  readonly linear?: { readonly base: Operand; readonly stride: number };
-  /** The integer is `from + by`, wrapped to 32 bits. */
-  readonly displaced?: { readonly from: Lanes; readonly by: number };
+  /** Lane i is `first + i`. */
+  readonly first?: Operand;
+  /** The operation that gave it. */
+  readonly made?: { readonly op: PrintedOp; readonly args: readonly Lanes[] };
 }
 
 export const uniform = (type: Scalar, value: Operand): Lanes => ({ type, uniform: true, value });
@@ -41,7 +41,7 @@ export function constantLanes(code: Code, type: Scalar, constant: number): Lanes
 /** The i32s `first`, `first + 1` and so on. */
 export function consecutive(code: Code, first: Operand): Lanes {
   const value = code.op("i32x4.add", code.op("i32x4.splat", first), vectorConstant(code, Int32Array.from(LANES)));
-  return { ...varying("i32", value), linear: { base: first, stride: 1 } };
+  return { ...varying("i32", value), first };
 }
 
 export function vectorOf(code: Code, lanes: Lanes): Local {

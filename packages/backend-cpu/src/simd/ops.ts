@@ -1,10 +1,10 @@
 // The IR's operations on vectors, and on scalars where all lanes agree.
-import type { PrintedOp, Scalar } from "@texelate/dsl/backend";
-import { floats, integers } from "../wasm/code.js";
+import { constant, op as foldOp, type PrintedOp, type Scalar } from "@texelate/dsl/backend";
+import { floats, integers, vectorConstant, type Code } from "../wasm/code.js";
 import type { Local, Operand } from "../wasm/steps.js";
 import { countOneBits, divide, fromHalf, reverseBits, toHalf } from "./bits.js";
-import { factsOf, isWithin } from "./facts.js";
-import { fromWords, vectorOf, wordOf, type Lanes } from "./lanes.js";
+import { factsOf, isWithin, rangeOf } from "./facts.js";
+import { constantLanes, fromWords, vectorOf, wordOf, type Lanes } from "./lanes.js";
 import * as math from "./math.js";
 
 interface Operation extends math.MathContext {
@@ -128,6 +128,14 @@ function convertScalar({ code, type, isFloat, sign }: Operation, x: Operand): Op
   return isFloat ? code.op(type === "u32" ? "i32.trunc_sat_f32_u" : "i32.trunc_sat_f32_s", x) : x;
 }
 
+/** `(x >>> 8) & 255` and its kin are one shuffle of bytes. */
+function byteField({ code, args: [shifted, mask] }: Operation): Local | undefined {
+  const [word, count] = shifted.made?.op === "shr" ? shifted.made.args : [];
+  if (mask.constant !== 255 || !word || ![8, 16].includes(count.constant!)) return undefined;
+  const picks = Int8Array.from({ length: 16 }, (_, i) => (i % 4 === 0 ? i + count.constant! / 8 : -128));
+  return code.op("i8x16.swizzle", vectorOf(code, word), vectorConstant(code, picks));
+}
+
 const onHost = (name: math.HostFunction): Rule => ({ vector: ({ host }, x) => host(name, x) });
 
 const RULES: Readonly<Record<PrintedOp, Rule>> = {
@@ -161,7 +169,7 @@ const RULES: Readonly<Record<PrintedOp, Rule>> = {
   le: ordering("le"),
   gt: ordering("gt"),
   ge: ordering("ge"),
-  and: logic("and"),
+  and: { ...logic("and"), vector: (operation, a, b) => byteField(operation) ?? operation.code.op("v128.and", a, b) },
   or: logic("or"),
   xor: logic("xor"),
   not: {
@@ -215,9 +223,30 @@ const RULES: Readonly<Record<PrintedOp, Rule>> = {
   atanh: onHost("atanh"),
 };
 
+/** The result, where constants or ranges leave nothing to compute. */
+function decided(code: Code, op: PrintedOp, type: Scalar, args: readonly Lanes[]): Lanes | undefined {
+  const [a, b] = args;
+  if (op === "select" && a.constant !== undefined) return args[a.constant ? 1 : 2];
+  if (args.every(({ constant }) => constant !== undefined)) {
+    const folded = foldOp(op, type, ...args.map((arg) => constant(arg.type, arg.constant!)));
+    if (folded.kind === "const") return constantLanes(code, type, folded.value);
+  }
+  if (type === "bool" && (op === "and" || op === "or") && (a.constant ?? b.constant) !== undefined) {
+    const [fixed, other] = a.constant === undefined ? [b, a] : [a, b];
+    return Boolean(fixed.constant) === (op === "or") ? fixed : other;
+  }
+  if (op === "shr" && b.constant === 0) return a;
+  const [first, second] = op === "min" || op === "max" ? args.map(rangeOf) : [];
+  if (first && second && first[1] <= second[0]) return op === "min" ? a : b;
+  if (first && second && second[1] <= first[0]) return op === "min" ? b : a;
+  return undefined;
+}
+
 export function applyOp(context: math.MathContext, op: PrintedOp, type: Scalar, ...given: Lanes[]): Lanes {
   const { code, host } = context;
   const args = (op === "add" || op === "mul") && given[0].constant !== undefined ? given.toReversed() : given;
+  const known = decided(code, op, type, args);
+  if (known) return known;
   const from = args[0].type;
   const operation: Operation = { code, host, type, args, isFloat: from === "f32", sign: from === "u32" ? "u" : "s" };
   const uniform = args.every((arg) => arg.uniform);
@@ -229,5 +258,5 @@ export function applyOp(context: math.MathContext, op: PrintedOp, type: Scalar, 
     value = vector(operation, ...args.map((arg) => vectorOf(code, arg)));
     if (uniform) value = code.opWith(type === "f32" ? "f32x4.extract_lane" : "i32x4.extract_lane", [0], value);
   }
-  return { type, uniform, value, ...factsOf(code, op, type, args) };
+  return { type, uniform, value, ...factsOf(op, type, args) };
 }

@@ -3,11 +3,12 @@
 import type { Body, Label, Stmt, Variable } from "@texelate/dsl/backend";
 import { integers } from "../wasm/code.js";
 import type { BranchTarget, Local } from "../wasm/steps.js";
+import { clear, load, store } from "./arrays.js";
 import { atomic } from "./atomics.js";
 import { call } from "./calls.js";
-import { evaluate, type Frame } from "./frame.js";
+import { evaluate, type Frame, type Of } from "./frame.js";
 import { heldAs, vectorOf, wasmTypeOf, type Lanes } from "./lanes.js";
-import { clear, load, rawLoad, rawStore, store, type Of } from "./memory.js";
+import { rawLoad, rawStore } from "./textures.js";
 
 export function vectorise(frame: Frame, whole: Body): void {
   const { code, values } = frame;

@@ -1,0 +1,99 @@
+// The loops around a kernel without workgroups. What depends on no id is computed once for each box, what depends
+// only on the row once for each row, and what depends only on the column once for each box, into a table.
+import type { Expr } from "@texelate/dsl/backend";
+import { countUp, vectorConstant } from "../wasm/code.js";
+import {
+  Place,
+  removeDeadSteps,
+  type BranchTarget,
+  type Operand,
+  type Steps,
+  type WasmFunction,
+} from "../wasm/steps.js";
+import { beginBox } from "./box.js";
+import { passInputs } from "./calls.js";
+import { LARGEST_EXTENT, type Frame, type Unit } from "./frame.js";
+import { consecutive, constantLanes, LANES, uniform } from "./lanes.js";
+import { VECTOR_BYTES } from "./layout.js";
+import { findIndexing } from "./speculation.js";
+import { splitAtGathers } from "./stages.js";
+import { vectorise } from "./statements.js";
+import { createVectorTable, passThroughTable } from "./vector-table.js";
+
+/** The widest box that `overIds` takes, which bounds its table. */
+export const STRIP_WIDTH = 256;
+
+/** Runs a kernel without workgroups, four ids along x at a time. Unless `masked`, the box's width is a multiple of four. */
+export function overIds(unit: Unit, masked: boolean): WasmFunction {
+  const { code, table, scratch, params, bounds } = beginBox();
+  const isImage = unit.program.kind === "texels";
+  // Thread counts often have one row, and a table would then be filled only to be read once.
+  const ids = [isImage ? Place.column : Place.body, Place.row, Place.row].map((place) => code.local("i32", place));
+  const range = [0, isImage ? LARGEST_EXTENT : 2 ** 31 - 1] as const;
+  const frame: Frame = {
+    ...{ unit, code, table, scratch, values: new Map() },
+    input: ({ input, axis }) =>
+      input === "local"
+        ? constantLanes(code, "i32", 0)
+        : { ...(axis === 0 ? consecutive(code, ids[0]) : uniform("i32", ids[axis])), range },
+  };
+  if (masked) {
+    const remaining = code.op("i32x4.splat", code.op("i32.sub", bounds[0][1], ids[0]));
+    frame.mask = code.op("i32x4.lt_s", vectorConstant(code, Int32Array.from(LANES)), remaining);
+  }
+  passInputs(frame);
+  const giveUp: BranchTarget = {};
+  const indexing = masked ? new Set<Expr>() : findIndexing(unit.program);
+  const speculation = { indexing, giveUp, inRange: new Set<Operand>() };
+  const speculated = code.capture(() => indexing.size > 0 && vectorise({ ...frame, speculation }, unit.program.body));
+  vectorise(frame, unit.program.body);
+
+  code.stopHoisting();
+  const slots = createVectorTable(code, unit.scratch, STRIP_WIDTH / LANES.length);
+  const [tile, ofColumn, row, ofBoth, hopeful] = removeDeadSteps([...code.sections, speculated]);
+  const [column, general, ...stages] = passThroughTable(code, slots, [
+    ofColumn,
+    ofBoth,
+    ...(splitAtGathers(hopeful) ?? [hopeful]),
+  ]);
+
+  function overRow(build: () => void): void {
+    code.set(slots.cursor, scratch);
+    countUp(code, ids[0], ...bounds[0], LANES.length, () => {
+      build();
+      code.set(slots.cursor, code.op("i32.add", code.get(slots.cursor), VECTOR_BYTES));
+    });
+  }
+
+  const attempt = (build: () => void): void =>
+    code.append([{ kind: "block", label: giveUp, body: code.capture(build) }]);
+  /** Where each vector notes that its first stage gave up, for the later ones. */
+  const gaveUp = [slots.offsetOf(code.local("i32"))];
+
+  function runStage(steps: Steps, index: number): void {
+    const isLast = index === stages.length - 1;
+    code.block((done) => {
+      attempt(() => {
+        if (index > 0) code.branch(giveUp, code.load("i32.load", gaveUp, slots.cursor));
+        code.append(steps);
+        if (index === 0 && !isLast) code.effect("i32.store", gaveUp, slots.cursor, 0);
+        code.branch(done);
+      });
+      if (isLast) code.append(general);
+      else if (index === 0) code.effect("i32.store", gaveUp, slots.cursor, 1);
+    });
+  }
+
+  function runRow(): void {
+    code.append(row);
+    if (hopeful.length === 0) overRow(() => code.append(general));
+    else stages.forEach((steps, index) => overRow(() => runStage(steps, index)));
+  }
+
+  const loops = code.capture(() => {
+    code.append(tile);
+    if (column.length > 0) overRow(() => code.append(column));
+    countUp(code, ids[2], ...bounds[2], 1, () => countUp(code, ids[1], ...bounds[1], 1, runRow));
+  });
+  return { name: masked ? "partial_vectors" : "whole_vectors", params, body: loops };
+}

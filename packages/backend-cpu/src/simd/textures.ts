@@ -1,0 +1,64 @@
+// Raw loads and stores of texels.
+import { formatInfo, type Expr, type TextureRef } from "@texelate/dsl/backend";
+import { RAW_TEXTURES } from "../memory/images.js";
+import { addressOf, isUniform } from "./address.js";
+import { apply, evaluate, u32, type Frame, type Of } from "./frame.js";
+import { uniform, varying, vectorOf, type Lanes } from "./lanes.js";
+import { isConsecutive, loadLanes, readNarrow, storeLanes } from "./transfer.js";
+
+const SCALAR_LOADS = { 1: "i32.load8_u", 2: "i32.load16_u", 4: "i32.load" } as const;
+
+/** Any member and level stay inside the table, so this is safe in idle lanes and can be hoisted. */
+function levelStart(frame: Frame, { binding, member }: TextureRef, level?: Expr): Lanes {
+  const { start, members, levels } = frame.unit.table.textures[binding];
+  const bounded = (index: Expr | undefined, count: number): Lanes =>
+    index && count > 1
+      ? apply(frame, "and", "u32", { ...evaluate(frame, index), type: "u32" }, u32(frame, count - 1))
+      : u32(frame, 0);
+  const slot = apply(
+    frame,
+    "add",
+    "u32",
+    apply(frame, "mul", "u32", bounded(member, members), u32(frame, levels)),
+    bounded(level, levels),
+  );
+  const entry = addressOf(frame.code, uniform("u32", frame.table), slot, 4);
+  const address = { ...entry, offset: entry.offset + start * 4 };
+  if (isUniform(address)) return uniform("u32", frame.code.opWith("i32.load", [address.offset], address.base));
+  return varying("u32", loadLanes({ ...frame, mask: undefined }, { address }, 1, true)[0]);
+}
+
+export function rawLoad(frame: Frame, { texture, level, offset, bytes }: Of<"rawLoad">): Lanes {
+  const { code } = frame;
+  const address = addressOf(code, levelStart(frame, texture, level), evaluate(frame, offset), 1);
+  const range = [0, 2 ** (bytes * 8) - 1] as const;
+  if (isUniform(address))
+    return { ...uniform("u32", code.read(SCALAR_LOADS[bytes], [address.offset], address.base)), range };
+  if (isConsecutive(address, bytes)) {
+    return {
+      ...varying("u32", bytes === 4 ? loadLanes(frame, { address }, 1, true)[0] : readNarrow(code, address, bytes)),
+      range,
+    };
+  }
+
+  // A wider load costs no more, and the statements that want the rest of this texel, or the next one, share it.
+  const { format, kind } = frame.unit.program.textures[texture.binding].shape;
+  const texelBytes = (RAW_TEXTURES.storage(format, kind)!.channels * formatInfo(format).bits) / 8;
+  const span = Math.min(Math.max(2 * texelBytes, 4), 16);
+  const within = address.offset % span;
+  const words = loadLanes(frame, { address: { ...address, offset: address.offset - within } }, span / 4, true);
+  const word = varying("u32", words[within >> 2]);
+  if (bytes === 4) return word;
+  return apply(
+    frame,
+    "and",
+    "u32",
+    apply(frame, "shr", "u32", word, u32(frame, (within & 3) * 8)),
+    u32(frame, range[1]),
+  );
+}
+
+export function rawStore(frame: Frame, { texture, offset, bytes, value }: Of<"rawStore">): void {
+  const address = addressOf(frame.code, levelStart(frame, texture), evaluate(frame, offset), 1);
+  storeLanes(frame, { address }, bytes, [vectorOf(frame.code, evaluate(frame, value))]);
+}
