@@ -1,5 +1,5 @@
 import { transform } from "@texelate/compiler";
-import { kernel, u32, type DeviceArray, type Thread } from "@texelate/dsl";
+import { kernel, u32, type DeviceArray, type i32, type Thread } from "@texelate/dsl";
 import { build } from "esbuild";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -11,7 +11,7 @@ import { cpu } from "../dist/index.js";
 import { cutTiles, MAX_TILES } from "../dist/tiles.js";
 import { programPath, runNode, runProgram } from "./node.js";
 
-const churn = kernel((thread: Thread, out: DeviceArray<u32>, rounds: u32) => {
+const churn = kernel((thread: Thread, out: DeviceArray<u32>, rounds: i32) => {
   let x = u32(thread.id.x);
   for (let i = 0; i < rounds; i++) x = x * 1664525 + 1013904223;
   out[thread.id.x] += x;
@@ -67,7 +67,7 @@ test.for([1, 2])("the event loop turns during a long job on %i threads", async (
 test("a dead worker rejects pending and later work", async () => {
   const { device, workers } = await open({ threads: 2 });
   const out = device.array(u32, 1 << 16);
-  device.run(out.length, churn(out, 2 ** 31));
+  device.run(out.length, churn(out, 2 ** 30));
   const pending = out.read();
   while (workers.length < 2) await setImmediate();
   void workers[0].terminate();
