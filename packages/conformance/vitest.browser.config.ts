@@ -20,7 +20,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     // These start Node.js programs, or run the compiler.
-    exclude: ["test/acceptance.test.ts", "test/generated/**", "**/*.node.test.ts"],
+    exclude: ["test/acceptance.test.ts", "test/generated/**", "test/types/**", "**/*.node.test.ts"],
     env: { TEXELATE_BACKENDS: "simd-threads,webgpu", ...Object.fromEntries(settings) },
     testTimeout: 120_000,
     browser: {

@@ -1,23 +1,17 @@
 // The programs of ../shared/acceptance, unchanged, as a user would run them.
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { cpSync, existsSync } from "node:fs";
 import { promisify } from "node:util";
-import { afterAll } from "vitest";
 import { conform, expect, sharedFile } from "./harness/index.js";
 import { SHARED } from "./harness/platform-node.js";
+import { scratchFolder } from "./harness/scratch.js";
 
 const PROGRAMS = ["rgb-upscale", "sixteen-sizes", "mip-sampling", "planar-rgb", "pitched-edges", "compute"];
 /** What the programs call each subject. */
 const ARGUMENTS = { js: "js", "simd-threads": "cpu", webgpu: "webgpu", cuda: "cuda" };
 
-// The copies must lie inside the repository to find its packages.
-const ignored = fileURLToPath(new URL("../build/", import.meta.url));
-mkdirSync(ignored, { recursive: true });
-const folder = mkdtempSync(join(ignored, "acceptance-"));
+const folder = scratchFolder();
 if (existsSync(`${SHARED}acceptance`)) cpSync(`${SHARED}acceptance`, folder, { recursive: true });
-afterAll(() => rmSync(folder, { recursive: true }));
 
 for (const program of PROGRAMS) {
   conform(

@@ -1,5 +1,5 @@
 // Every format as a render target and as a surface, and integer formats as sources.
-import { ivec2, ivec3, kernel, texelKernel, vec4, type Texel, type Texture2D, type Thread } from "@texelate/dsl";
+import { ivec3, kernel, texelKernel, vec4, type Texel, type Thread } from "@texelate/dsl";
 import { conform, expect, expectClose, FULL } from "../harness/index.js";
 import { seeded, type Random } from "../harness/random.js";
 import { arrayType, INTEGER_FORMATS, isInteger, parseFormat, PLAIN_FORMATS, storedRange } from "./model/formats.js";
@@ -118,7 +118,7 @@ conform("a texel kernel is told where it is in every kind of target", async (dev
 });
 
 conform("every byte and every finite half float survives a load and a store", async (device) => {
-  const copy = texelKernel((at: Texel, src: Texture2D<number>) => src.load(ivec2(at.xy)));
+  const copy = texelKernel((at: Texel, src) => src.load(at.xy));
   const bytes = Uint8Array.from({ length: 1024 }, (_, i) => i >> 2);
   const halves = Uint16Array.from({ length: 0x7c00 }, (_, i) => i + (i % 2) * 0x8000);
   for (const [format, size, data] of [

@@ -1,0 +1,21 @@
+import { jsTarget } from "@texelate/backend-cpu/target";
+import { programOf } from "@texelate/dsl/backend";
+import { expect, test } from "vitest";
+import { compileModule, evaluateModule } from "../generated/modules.js";
+import { GLOBALS, kernelsOf, SAMPLES } from "./samples.js";
+import { COMPILERS, typeErrors } from "./typescript.js";
+
+test("every code sample in the manual type-checks", () => {
+  const files = SAMPLES.map(({ name, source }) => [`${name.replace(/\W/g, "-")}.ts`, source]);
+  expect(files.length).toBeGreaterThan(10);
+  expect(typeErrors(COMPILERS["TypeScript 7"], { "globals.d.ts": GLOBALS, ...Object.fromEntries(files) })).toBe("");
+});
+
+for (const sample of SAMPLES.filter(({ source }) => /\b(kernel|texelKernel)\(/.test(source))) {
+  test(`the kernels at ${sample.name} ${sample.refusal ? "are refused" : "compile"}`, () => {
+    const kernels = evaluateModule(compileModule(kernelsOf(sample)));
+    const compileAll = () => kernels.forEach((kernel) => jsTarget.generate(programOf(kernel, jsTarget)));
+    if (sample.refusal) expect(compileAll).toThrow(`[${sample.refusal}]`);
+    else expect(compileAll).not.toThrow();
+  });
+}

@@ -1,0 +1,26 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { sharedFile } from "../harness/index.js";
+import { SHARED } from "../harness/platform-node.js";
+import { ROOT } from "../harness/scratch.js";
+import { COMPILERS, typeErrors } from "./typescript.js";
+
+for (const [name, compiler] of Object.entries(COMPILERS)) {
+  test(`${name} accepts the examples, and rejects wrong channel counts and arguments`, () => {
+    const include = ["packages/conformance/test/types/mistakes.ts", "apps/examples/src/**/*.ts"];
+    expect(
+      typeErrors(
+        compiler,
+        {},
+        include.map((path) => ROOT + path),
+      ),
+    ).toBe("");
+  });
+
+  test(`${name} accepts the acceptance programs`, async (context) => {
+    await sharedFile("acceptance/harness.ts", context);
+    const folder = `${SHARED}acceptance/`;
+    const files = readdirSync(folder).map((file) => [file, readFileSync(folder + file, "utf8")]);
+    expect(typeErrors(compiler, Object.fromEntries(files))).toBe("");
+  });
+}
