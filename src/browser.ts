@@ -6,6 +6,7 @@ import { chooseDevice } from "./best-device.js";
 export * from "@texelate/backend-cpu";
 export * from "@texelate/backend-webgpu";
 export * from "@texelate/dsl";
+export * from "@texelate/io";
 
 /** Opens WebGPU, or the CPU where the browser lacks it. */
 export function bestDevice(options?: DeviceOptions): Promise<Device> {

@@ -30,7 +30,7 @@ describe("check", () => {
 
   test("reports every faulty kernel, and ends though the file left a timer running", () => {
     const { stdout, stderr, status } = texelate(["check", "faulty.ts", "kernels.ts"]);
-    expect(stderr).toMatch(/faulty\.ts:7:49: .*\n[^]*Fix: /);
+    expect(stderr).toMatch(/faulty\.ts:7:41: .*\n[^]*Fix: /);
     expect(stderr).toMatch(/faulty\.ts:9:\d+: /);
     expect(stdout).toContain("ok: kernels.ts: scale");
     expect(status).toBe(1);

@@ -1,1 +1,79 @@
-export {};
+import { platform } from "#platform";
+import { TexelateError, type Device, type Sampler, type Texture } from "@texelate/dsl";
+import { checkChoice, checkOptions, formatInfo, invalid } from "@texelate/dsl/backend";
+import { decodeSrgb, decompress, orient } from "./convert.js";
+import { decode } from "./decode.js";
+import { fullLevels, type Image } from "./image.js";
+
+export interface LoadOptions {
+  sampler?: Sampler;
+  /** By default, those of the file. Levels that it lacks are generated. */
+  levels?: number | "full";
+  /** Whether colour is decoded from sRGB. By default only where a KTX2 or DDS file's format says so. */
+  srgb?: boolean;
+}
+
+/**
+ * Keeps the file's channels, bit depth, levels and layers. Its content decides its format.
+ * A string is a path in Node.js, and a URL in a browser.
+ */
+export async function loadTexture<T = unknown>(
+  device: Device,
+  source: string | URL | Uint8Array,
+  options?: LoadOptions,
+): Promise<Texture<T>> {
+  if (typeof device?.texture !== "function") throw invalid("The first argument of loadTexture()", "a device", device);
+  const isBytes = source instanceof Uint8Array;
+  if (!isBytes && typeof source !== "string" && !(source instanceof URL)) {
+    throw invalid("The source of loadTexture()", "a path, a URL or a Uint8Array", source);
+  }
+  const checked = checkOptions("the options of loadTexture()", options, ["sampler", "levels", "srgb"]);
+  checkChoice("srgb", checked.srgb ?? false, [true, false]);
+
+  const action = `load ${isBytes ? `the ${source.length} bytes given` : source}`;
+  // A copy, since decoding takes a while and the caller may reuse its bytes.
+  const bytes = isBytes ? new Uint8Array(source) : await platform.read(source).catch(fail(action, "file-access"));
+  return decode(bytes, device.limits)
+    .then((image) => upload(device, image, checked) as Promise<Texture<T>>)
+    .catch(fail(action, "corrupt-file"));
+}
+
+/** The path's ending chooses PNG, JPEG, TIFF or KTX2. If saving fails, a file that was there stays whole. */
+export async function saveTexture(texture: Texture, path: string): Promise<void> {
+  if (typeof texture?.read !== "function" || !("format" in texture)) {
+    throw invalid("The first argument of saveTexture()", "a texture", texture);
+  }
+  if (typeof path !== "string") throw invalid("The path of saveTexture()", "a string", path);
+  await platform.save(texture, path).catch(fail(`save ${path}`, "file-access"));
+}
+
+/** Names the file in an error. `code` is for those that the system or a library raised. */
+function fail(action: string, code: string): (cause: Error) => never {
+  return (cause) => {
+    const message = `Cannot ${action}: ${cause.message.trim().replace(/\.$/, "")}.`;
+    throw new TexelateError(cause instanceof TexelateError ? cause.code : code, message, { cause });
+  };
+}
+
+async function upload(device: Device, decoded: Image, { sampler, ...options }: LoadOptions): Promise<Texture> {
+  const levels = options.levels === "full" ? fullLevels(decoded.size) : (options.levels ?? decoded.levels.length);
+  const lacksLevels = levels > decoded.levels.length;
+  const needsTexels = lacksLevels || decoded.flipped?.includes(true);
+  let image = needsTexels && formatInfo(decoded.format).blockBytes ? await decompress(device, decoded) : decoded;
+  image = orient(image);
+  if (options.srgb ?? image.srgb) image = decodeSrgb(image);
+
+  const { format, size, layers, cube } = image;
+  const layout = image.bgr ? ({ order: "bgr" } as const) : undefined;
+  const texture = device.texture({ format, size, layers, cube, levels, sampler, layout, data: image.levels[0] });
+  try {
+    if (lacksLevels) texture.generateMipmaps();
+    for (let level = 1; level < Math.min(levels, image.levels.length); level++) {
+      texture.write(image.levels[level], { level, layout });
+    }
+    return texture;
+  } catch (error) {
+    texture.dispose();
+    throw error;
+  }
+}

@@ -1,0 +1,122 @@
+import type { Format } from "@texelate/dsl";
+import { bytesOf, checkShape, levelBytes, levelExtent, plainFormat, textOf, truncated, unsupported } from "../image.js";
+import type { Image, ImageShape, Limits } from "../image.js";
+import { DXGI_FORMATS, LEGACY_CODES, type DdsFormat, type Packing } from "./dds-formats.js";
+
+/** Byte offsets in the file. Those from `dxgiFormat` on are in the extended header. */
+const FIELDS = {
+  height: 12,
+  width: 16,
+  depth: 24,
+  levels: 28,
+  pixelFlags: 80,
+  code: 84,
+  bits: 88,
+  redMask: 92,
+  greenMask: 96,
+  blueMask: 100,
+  alphaMask: 104,
+  capabilities: 112,
+  dxgiFormat: 128,
+  dimension: 132,
+  miscFlags: 136,
+  arraySize: 140,
+};
+const PIXEL_FLAGS = { alpha: 0x3, code: 0x4, colour: 0x40, luminance: 0x20000 };
+const CAPABILITIES = { cube: 0x200, faces: 0xfc00, volume: 0x200000 };
+const EXTENDED_CUBE = 0x4;
+
+type Header = (field: keyof typeof FIELDS) => number;
+
+export function decodeDds(bytes: Uint8Array, limits: Limits): Image {
+  const code = textOf(bytes.subarray(FIELDS.code, FIELDS.code + 4));
+  const start = code === "DX10" ? 148 : 128;
+  if (bytes.length < start) throw truncated(start, bytes.length);
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  const header: Header = (field) => view.getUint32(FIELDS[field], true);
+
+  const stored = formatOf(header, code);
+  const format = "masks" in stored ? unpackedFormat(stored) : stored.format;
+  const shape = { format, ...(code === "DX10" ? extendedExtent(header) : legacyExtent(header)) };
+  const levelCount = Math.max(1, header("levels"));
+  checkShape(shape, limits, levelCount);
+
+  // The file holds each layer's whole chain in turn.
+  const chains = shape.cube ? 6 : (shape.layers ?? 1);
+  const sizes = Array.from({ length: levelCount }, (_, level) => {
+    const [width, height, slices] = levelExtent(shape, level);
+    return ("masks" in stored ? (width * height * slices * stored.bits) / 8 : levelBytes(shape, level)) / chains;
+  });
+  const chainBytes = sizes.reduce((sum, size) => sum + size);
+  if (bytes.length < start + chains * chainBytes) throw truncated(start + chains * chainBytes, bytes.length);
+  let offset = start;
+  const levels = sizes.map((size) => {
+    const level = new Uint8Array(size * chains);
+    for (let chain = 0; chain < chains; chain++) {
+      const from = offset + chain * chainBytes;
+      level.set(bytes.subarray(from, from + size), chain * size);
+    }
+    offset += size;
+    return "masks" in stored ? unpack(level, stored) : level;
+  });
+  return { ...shape, levels, srgb: stored.srgb, redGreen: !(header("pixelFlags") & PIXEL_FLAGS.luminance) };
+}
+
+function formatOf(header: Header, code: string): DdsFormat {
+  const flags = header("pixelFlags");
+  if (code === "DX10" || flags & PIXEL_FLAGS.code) {
+    const number =
+      code === "DX10" ? header("dxgiFormat") : (LEGACY_CODES.get(code) ?? LEGACY_CODES.get(header("code")));
+    const found = DXGI_FORMATS.get(number ?? 0);
+    if (!found) throw unsupported(`DDS format ${number ?? JSON.stringify(code)} is not supported`);
+    return found;
+  }
+  const masks = [
+    ...(flags & (PIXEL_FLAGS.colour | PIXEL_FLAGS.luminance) ? [header("redMask")] : []),
+    ...(flags & PIXEL_FLAGS.colour ? [header("greenMask"), header("blueMask")] : []),
+    ...(flags & PIXEL_FLAGS.alpha ? [header("alphaMask")] : []),
+  ].filter(Boolean);
+  const bits = header("bits");
+  if (masks.length === 0 || ![8, 16, 24, 32].includes(bits) || masks.some((mask) => mask >= 2 ** bits)) {
+    throw unsupported(`the DDS pixel format with flags 0x${flags.toString(16)} and ${bits} bits is not supported`);
+  }
+  return { bits, masks };
+}
+
+function legacyExtent(header: Header): Omit<ImageShape, "format"> {
+  const size = [header("width"), header("height")];
+  const capabilities = header("capabilities");
+  if (capabilities & CAPABILITIES.volume) return { size: [...size, header("depth")] };
+  if (!(capabilities & CAPABILITIES.cube)) return { size };
+  if ((capabilities & CAPABILITIES.faces) !== CAPABILITIES.faces) throw unsupported("its cube lacks some faces");
+  return { size, cube: true };
+}
+
+function extendedExtent(header: Header): Omit<ImageShape, "format"> {
+  const size = [header("width"), header("height"), header("depth")];
+  // A `dimension` of 2 stands for one axis.
+  const axes = Math.min(Math.max(header("dimension") - 1, 1), 3);
+  const cube = Boolean(header("miscFlags") & EXTENDED_CUBE);
+  const layers = header("arraySize");
+  if (layers > 1 && (cube || axes === 3)) throw unsupported("arrays of cubes or volumes are not supported");
+  return layers > 1 ? { size: [size[0], axes === 1 ? 1 : size[1]], layers } : { size: size.slice(0, axes), cube };
+}
+
+const lowestBit = (mask: number): number => (mask & -mask) >>> 0;
+const isBytes = ({ masks }: Packing): boolean => masks.every((mask) => mask / lowestBit(mask) === 0xff);
+
+function unpackedFormat(packing: Packing): Format {
+  return plainFormat(packing.masks.length, isBytes(packing) ? 8 : 16, "unorm");
+}
+
+function unpack(bytes: Uint8Array, packing: Packing): Uint8Array {
+  const { bits, masks } = packing;
+  const count = (bytes.length / (bits / 8)) * masks.length;
+  const [samples, white] = isBytes(packing) ? [new Uint8Array(count), 0xff] : [new Uint16Array(count), 0xffff];
+  for (let from = 0, to = 0; from < bytes.length;) {
+    let word = 0;
+    for (let shift = 0; shift < bits; shift += 8) word |= bytes[from++] << shift;
+    for (const mask of masks) samples[to++] = Math.round((((word & mask) >>> 0) / mask) * white);
+  }
+  return bytesOf(samples);
+}

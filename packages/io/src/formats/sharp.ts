@@ -1,0 +1,63 @@
+// PNG, JPEG, WebP and TIFF in Node.js.
+import type { Data, Texture } from "@texelate/dsl";
+import { formatInfo } from "@texelate/dsl/backend";
+import sharp, { type Channels } from "sharp";
+import { checkShape, pickChannels, plainFormat, unsupported, type Image, type Limits } from "../image.js";
+
+const DEPTHS = new Map([
+  ["uchar", { bits: 8, encoding: "unorm" }],
+  ["ushort", { bits: 16, encoding: "unorm" }],
+  ["float", { bits: 32, encoding: "float" }],
+]);
+const JPEG_QUALITY = 92;
+
+export async function decodeWithSharp(bytes: Uint8Array, limits: Limits): Promise<Image> {
+  const options = { failOn: "error", limitInputPixels: false, autoOrient: true } as const;
+  const { depth, space, hasAlpha, channels: stored, autoOrient } = await sharp(bytes, options).metadata();
+  const isGrey = stored <= 2;
+  // Inks and Lab have no texture format, so they become RGB. All else keeps its stored values.
+  const isConverted = !isGrey && !["srgb", "rgb", "rgb16", "scrgb"].includes(space);
+  const { bits, encoding } = DEPTHS.get(isConverted && depth !== "ushort" ? "uchar" : depth) ?? {};
+  if (!bits || !encoding) throw unsupported(`samples of type ${depth} are not supported`);
+  if (stored > 4 && !isConverted) throw unsupported(`it has ${stored} channels, and a texture has at most 4`);
+  const channels = isConverted ? 3 + Number(hasAlpha) : stored;
+  const shape = { format: plainFormat(channels, bits, encoding), size: [autoOrient.width, autoOrient.height] };
+  checkShape(shape, limits);
+
+  // Raw grey output would lose its alpha, so grey with alpha passes through RGB.
+  const output = channels === 1 || bits === 32 ? space : bits === 16 ? "rgb16" : "srgb";
+  const { data, info } = await sharp(bytes, { ...options, ignoreIcc: !isConverted })
+    .toColourspace(output)
+    .raw({ depth: bits === 8 ? "uchar" : depth })
+    .toBuffer({ resolveWithObject: true });
+  if (info.channels < channels) throw unsupported(`${stored} channels of type ${depth} are not supported`);
+  const kept = (isGrey ? [0, 3] : [0, 1, 2, 3]).slice(0, channels);
+  return { ...shape, levels: [pickChannels(data, bits / 8, info.channels, kept)] };
+}
+
+export async function encodeWithSharp(
+  texture: Texture,
+  data: Data,
+  type: "png" | "jpeg" | "tiff",
+): Promise<Uint8Array> {
+  const { format, kind, width, height } = texture;
+  const { channels, bits, encoding, blockBytes } = formatInfo(format);
+  const name = type.toUpperCase();
+  if (kind !== "2d" && kind !== "1d") throw unsupported(`${name} cannot hold a ${kind} texture. Save it as .ktx2`);
+  if (blockBytes || bits > 16 || (encoding !== "unorm" && encoding !== "uint")) {
+    throw unsupported(
+      `${name} cannot hold ${format}. Save it as .ktx2, or render it to an 8-bit or 16-bit unorm format`,
+    );
+  }
+  const hasAlpha = channels % 2 === 0;
+  if (type === "jpeg" && hasAlpha && data.some((value, i) => i % channels === channels - 1 && value < 2 ** bits - 1)) {
+    throw unsupported("JPEG cannot hold transparency. Save it as .png, or render it to an rgb format");
+  }
+  const isWide = bits === 16 && type !== "jpeg";
+  const raw = { width, height, channels: channels as Channels };
+  const image = sharp(data, { raw, limitInputPixels: false });
+  image.toColourspace(channels <= 2 ? (isWide ? "grey16" : "b-w") : isWide ? "rgb16" : "srgb");
+  if (type === "jpeg")
+    return image.removeAlpha().jpeg({ quality: JPEG_QUALITY, chromaSubsampling: "4:4:4" }).toBuffer();
+  return (type === "tiff" ? image.tiff({ compression: "deflate" }) : image.png()).toBuffer();
+}

@@ -1,0 +1,50 @@
+import type { Texture } from "@texelate/dsl";
+import { randomUUID } from "node:crypto";
+import { readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, extname, join } from "node:path";
+import { encodeKtx2 } from "./formats/ktx2-write.js";
+import { checkBytes, unsupported } from "./image.js";
+import { download, type Platform } from "./platform.js";
+
+const PICTURE_ENDINGS = new Map([
+  [".png", "png"],
+  [".jpg", "jpeg"],
+  [".jpeg", "jpeg"],
+  [".tif", "tiff"],
+  [".tiff", "tiff"],
+] as const);
+
+// sharp is a large native library, so programs that touch no picture do not load it.
+const pictures = (): Promise<typeof import("./formats/sharp.js")> => import("./formats/sharp.js");
+
+async function encode(texture: Texture, ending: string): Promise<Uint8Array> {
+  if (ending === ".ktx2") return encodeKtx2(texture);
+  const type = PICTURE_ENDINGS.get(ending as ".png");
+  if (!type) throw unsupported(`its name must end in ${[...PICTURE_ENDINGS.keys()].join(", ")} or .ktx2`);
+  // The texels are those at the time of the call, so the read is queued before anything is awaited.
+  const [data, { encodeWithSharp }] = await Promise.all([texture.read(), pictures()]);
+  return encodeWithSharp(texture, data, type);
+}
+
+/** The old file stays whole until the new one is. */
+async function replaceFile(path: string, bytes: Uint8Array): Promise<void> {
+  const old = await stat(path).catch(() => undefined);
+  const target = old ? await realpath(path) : path;
+  const temporary = join(dirname(target), `.texelate-${randomUUID()}`);
+  try {
+    await writeFile(temporary, bytes, { mode: old?.mode, flush: true });
+    await rename(temporary, target);
+  } finally {
+    await rm(temporary, { force: true });
+  }
+}
+
+export const platform: Platform = {
+  async read(source) {
+    if (source instanceof URL && source.protocol !== "file:") return download(source);
+    checkBytes("it has", (await stat(source)).size);
+    return readFile(source);
+  },
+  decodePicture: async (bytes, _, limits) => (await pictures()).decodeWithSharp(bytes, limits),
+  save: async (texture, path) => replaceFile(path, await encode(texture, extname(path).toLowerCase())),
+};
