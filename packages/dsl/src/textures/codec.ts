@@ -36,6 +36,10 @@ function isSigned({ encoding }: FormatInfo): boolean {
   return encoding === "snorm" || encoding === "sint";
 }
 
+function isHalf({ encoding, bits }: FormatInfo): boolean {
+  return encoding === "float" && bits === 16;
+}
+
 export function clampTo(cx: Context, value: Expr, low: Expr, high: Expr): Expr {
   return cx.op("min", cx.op("max", value, low), high);
 }
@@ -58,18 +62,25 @@ function limit(cx: Context, info: FormatInfo, channel: number, value: Expr): Exp
   return info.srgb && channel !== ALPHA ? transfer(cx, encodeSrgb, clamped) : clamped;
 }
 
-export function encode(cx: Context, info: FormatInfo, channel: number, value: Expr): Expr {
-  const limited = limit(cx, info, channel, value);
-  if (info.encoding === "float" && info.bits === 16) return cx.typed("toHalf", "u32", limited);
-  if (!isNormalised(info)) return limited;
-  const scaled = cx.op("add", cx.op("mul", limited, float(largestCode(info))), float(0.5));
-  return cx.typed("convert", "i32", isSigned(info) ? cx.op("floor", scaled) : scaled);
+/** A normalised value in steps of its code, plus the half that rounds it. */
+function toSteps(cx: Context, info: FormatInfo, value: Expr): Expr {
+  return cx.op("add", cx.op("mul", value, float(largestCode(info))), float(0.5));
 }
 
-/** What a store of "values" takes. Half floats are rounded first, since a texture unit may truncate them. */
+export function encode(cx: Context, info: FormatInfo, channel: number, value: Expr): Expr {
+  const limited = limit(cx, info, channel, value);
+  if (isHalf(info)) return cx.typed("toHalf", "u32", limited);
+  if (!isNormalised(info)) return limited;
+  const steps = toSteps(cx, info, limited);
+  return cx.typed("convert", "i32", isSigned(info) ? cx.op("floor", steps) : steps);
+}
+
+/** What a store of "values" takes. It is rounded already, since WebGPU lets a device round either way. */
 export function encodeAsValue(cx: Context, info: FormatInfo, channel: number, value: Expr): Expr {
-  const isHalf = info.encoding === "float" && info.bits === 16;
-  return isHalf ? cx.typed("fromHalf", "f32", encode(cx, info, channel, value)) : limit(cx, info, channel, value);
+  if (isHalf(info)) return cx.typed("fromHalf", "f32", encode(cx, info, channel, value));
+  const limited = limit(cx, info, channel, value);
+  if (!isNormalised(info)) return limited;
+  return cx.op("mul", cx.op("floor", toSteps(cx, info, limited)), float(1 / largestCode(info)));
 }
 
 export interface Decoding {
@@ -80,7 +91,7 @@ export interface Decoding {
 }
 
 export function decode(cx: Context, info: FormatInfo, channel: number, code: Expr, how: Decoding): Expr {
-  if (info.encoding === "float" && info.bits === 16) return cx.typed("fromHalf", "f32", code);
+  if (isHalf(info)) return cx.typed("fromHalf", "f32", code);
   if (!isNormalised(info)) return code;
   if (info.srgb && channel !== ALPHA && how.table) {
     const linear = cx.variable("f32");

@@ -47,6 +47,7 @@ class HostTexture implements Texture {
   readonly depth: number;
   readonly layers: number;
   readonly levels: number;
+  readonly channels: number;
   readonly size: readonly number[];
   readonly sampler: SamplerState;
   declare readonly [TEXTURE_STATE]: TextureState;
@@ -67,6 +68,7 @@ class HostTexture implements Texture {
     this.#view = { kind: image.kind, format, size: levelSize(image, baseLevel), levels };
     this.kind = image.kind;
     this.format = format;
+    this.channels = formatInfo(format).channels;
     [this.width, this.height, this.depth, this.layers, this.levels] = extent;
     this.size = Object.freeze(this.sizeAt(0));
     this.sampler = sampler;

@@ -2,12 +2,13 @@
 import type { Context } from "../check/context.js";
 import { toIndex } from "../check/data.js";
 import { reportRange } from "../check/reports.js";
-import { numbers, type Opaque, type Value } from "../check/values.js";
+import { numbers, whole, type Opaque, type Value } from "../check/values.js";
 import type { Expr, Triple } from "../ir/nodes.js";
 import { EXTENT_FIELDS, type ExtentField } from "../ir/program.js";
 import { typeName } from "../value-types.js";
 import { bind, extent, inverseExtent, isVirtual, ONE, sizeAt, texelTypeOf, ZERO, type Bound } from "./bound.js";
 import { clampTo } from "./codec.js";
+import { formatInfo } from "./formats.js";
 import { memberOperand } from "./handle.js";
 import { methodOf } from "./methods.js";
 import { AXES, isLayered, type TextureKind } from "./shape.js";
@@ -44,6 +45,7 @@ function single(texture: Bound): Opaque {
     key: `texture ${texture.slot}`,
     ...memberOperand(texture, single),
     member(name) {
+      if (name === "channels") return whole(formatInfo(texture.shape.format).channels);
       if (name === "size") return numbers(...sizeAt(texture, ZERO));
       const field = EXTENT_FIELDS.find((candidate) => candidate === name);
       return field ? numbers(extent(texture, field)) : methodOf(texture, name);

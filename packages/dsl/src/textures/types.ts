@@ -27,6 +27,8 @@ export interface Extent {
   readonly depth: i32;
   readonly layers: i32;
   readonly levels: i32;
+  /** Of the format. In a kernel it is a constant, so a branch on it is decided at compile time. */
+  readonly channels: i32;
 }
 
 interface Sized<Index> extends Extent {
