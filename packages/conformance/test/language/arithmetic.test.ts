@@ -91,9 +91,16 @@ for (const [name, rows] of Object.entries(TABLES)) {
       const lines = rows.map(([expression], i) => `{ const [a, b] = ${pair(i)}; out[${i}] = ${expression}; }`);
       const main = kernelFrom(`const main = kernel((_, given, out) => { ${lines.join("\n")} });`);
       const out = device.array(ELEMENTS[to], rows.length);
-      const given = { f32: Float32Array, i32: Int32Array, u32: Uint32Array }[from].from(rows.flatMap(([, a, b]) => [a, b]));
+      const given = { f32: Float32Array, i32: Int32Array, u32: Uint32Array }[from].from(
+        rows.flatMap(([, a, b]) => [a, b]),
+      );
       device.run(1, main(device.array(ELEMENTS[from], given), out));
-      expectClose(await out.read(), rows.map((row) => row[3]), 0, (i) => rows[i].slice(0, 3).join(", "));
+      expectClose(
+        await out.read(),
+        rows.map((row) => row[3]),
+        0,
+        (i) => rows[i].slice(0, 3).join(", "),
+      );
     });
   }
 }

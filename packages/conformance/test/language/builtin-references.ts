@@ -1,5 +1,8 @@
 // What each builtin must give, from its definition, in float64. Vectors are arrays, and matrices lie column by column.
-const each = (f) => (...vectors) => vectors[0].map((_, i) => f(...vectors.map((vector) => vector[i])));
+const each =
+  (f) =>
+  (...vectors) =>
+    vectors[0].map((_, i) => f(...vectors.map((vector) => vector[i])));
 const dot = (a, b) => a.reduce((sum, x, i) => sum + x * b[i], 0);
 const scale = (v, s) => v.map((x) => x * s);
 const minus = each((a, b) => a - b);
@@ -8,9 +11,14 @@ const cross = (a, b) => [0, 1, 2].map((i) => a[(i + 1) % 3] * b[(i + 2) % 3] - a
 const columns = (m) => [m.slice(0, 3), m.slice(3, 6), m.slice(6)];
 const transpose = (m) => m.map((_, i) => m[(i % 3) * 3 + Math.floor(i / 3)]);
 const bits = (x) => (x >>> 0).toString(2).padStart(32, "0");
-const pack = (width, encode) => (v) => v.reduce((sum, x, i) => sum + Number(BigInt.asUintN(width, BigInt(encode(x)))) * 2 ** (width * i), 0);
-const unpack = (width, signed, decode = (x) => x) => (x) =>
-  Array.from({ length: 32 / width }, (_, i) => decode(Number(BigInt[signed ? "asIntN" : "asUintN"](width, BigInt(x) >> BigInt(width * i)))));
+const pack = (width, encode) => (v) =>
+  v.reduce((sum, x, i) => sum + Number(BigInt.asUintN(width, BigInt(encode(x)))) * 2 ** (width * i), 0);
+const unpack =
+  (width, signed, decode = (x) => x) =>
+  (x) =>
+    Array.from({ length: 32 / width }, (_, i) =>
+      decode(Number(BigInt[signed ? "asIntN" : "asUintN"](width, BigInt(x) >> BigInt(width * i)))),
+    );
 const norm = (low, steps) => (x) => Math.floor(0.5 + Math.fround(steps * clamp(x, low, 1)));
 const toHalf = (x) => {
   const step = 2 ** (Math.max(Math.floor(Math.log2(Math.abs(x))), -14) - 10);
@@ -21,9 +29,11 @@ const halfBits = (x) => {
   const exponent = Math.max(Math.floor(Math.log2(magnitude)), -14);
   return (x < 0 ? 0x8000 : 0) + (exponent + 14) * 1024 + magnitude / 2 ** (exponent - 10);
 };
-const fromHalf = (h) => (h >> 15 ? -1 : 1) * 2 ** (Math.max((h >> 10) & 31, 1) - 25) * ((h & 1023) + (h & 0x7c00 ? 1024 : 0));
+const fromHalf = (h) =>
+  (h >> 15 ? -1 : 1) * 2 ** (Math.max((h >> 10) & 31, 1) - 25) * ((h & 1023) + (h & 0x7c00 ? 1024 : 0));
 
-const sameAsMath = "abs sign floor ceil trunc sqrt exp log log2 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split(" ");
+const sameAsMath =
+  "abs sign floor ceil trunc sqrt exp log log2 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split(" ");
 const onlyInMath = "round fround cbrt log10 log1p expm1".split(" ");
 
 /** By name: the parameters' types, then ">" and the result's scalar type; the reference; and how to call it, if not plainly. */
@@ -31,7 +41,9 @@ export const REFERENCES = {
   ...Object.fromEntries(sameAsMath.map((name) => [name, ["vec2 > f32", each(Math[name])]])),
   ...Object.fromEntries([...sameAsMath, ...onlyInMath].map((name) => [`Math.${name}`, ["f32 > f32", Math[name]]])),
   ...Object.fromEntries(["min", "max", "pow", "atan2"].map((name) => [name, ["vec2 vec2 > f32", each(Math[name])]])),
-  ...Object.fromEntries(["min", "max", "pow", "atan2", "hypot"].map((name) => [`Math.${name}`, ["f32 f32 > f32", Math[name]]])),
+  ...Object.fromEntries(
+    ["min", "max", "pow", "atan2", "hypot"].map((name) => [`Math.${name}`, ["f32 f32 > f32", Math[name]]]),
+  ),
   "Math.imul": ["i32 i32 > i32", Math.imul],
   "Math.clz32": ["i32 > i32", Math.clz32],
   inverseSqrt: ["f32 > f32", (x) => x ** -0.5],
@@ -43,13 +55,21 @@ export const REFERENCES = {
   fma: ["f32 f32 f32 > f32", (a, b, c) => a * b + c],
   mix: ["vec3 vec3 f32 > f32", (a, b, t) => each((x, y) => x * (1 - t) + y * t)(a, b)],
   step: ["f32 f32 > f32", (edge, x) => +(x >= edge)],
-  smoothstep: ["f32 > f32", (x) => 3 * clamp(x + 0.5, 0, 1) ** 2 - 2 * clamp(x + 0.5, 0, 1) ** 3, "smoothstep(-0.5, 0.5, $0)"],
+  smoothstep: [
+    "f32 > f32",
+    (x) => 3 * clamp(x + 0.5, 0, 1) ** 2 - 2 * clamp(x + 0.5, 0, 1) ** 3,
+    "smoothstep(-0.5, 0.5, $0)",
+  ],
   degrees: ["f32 > f32", (x) => (x * 180) / Math.PI],
   radians: ["f32 > f32", (x) => (x * Math.PI) / 180],
   quantizeToF16: ["f32 > f32", toHalf],
   ldexp: ["f32 count > f32", (x, n) => x * 2 ** (n - 20), "ldexp($0, $1 - 20)"],
   modf: ["f32 > f32", (x) => [x % 1, Math.trunc(x)], "vec2(modf($0).fract, modf($0).whole)"],
-  frexp: ["f32 > f32", (x) => [x / 2 ** (Math.floor(Math.log2(Math.abs(x))) + 1), Math.floor(Math.log2(Math.abs(x))) + 1], "vec2(frexp($0).fract, frexp($0).exp)"],
+  frexp: [
+    "f32 > f32",
+    (x) => [x / 2 ** (Math.floor(Math.log2(Math.abs(x))) + 1), Math.floor(Math.log2(Math.abs(x))) + 1],
+    "vec2(frexp($0).fract, frexp($0).exp)",
+  ],
 
   dot: ["vec4 vec4 > f32", dot],
   length: ["vec3 > f32", (v) => Math.hypot(...v)],
@@ -57,7 +77,11 @@ export const REFERENCES = {
   normalize: ["vec3 > f32", (v) => scale(v, 1 / Math.hypot(...v))],
   cross: ["vec3 vec3 > f32", cross],
   reflect: ["vec3 vec3 > f32", (i, n) => minus(i, scale(n, 2 * dot(n, i)))],
-  refract: ["f32 > f32", (x) => (Math.abs(x) > 1 ? [0, 0] : [x, -Math.sqrt(1 - x * x)]), "refract(vec2($0 / 2, -sqrt(1 - $0 * $0 / 4)), vec2(0, 1), 2)"],
+  refract: [
+    "f32 > f32",
+    (x) => (Math.abs(x) > 1 ? [0, 0] : [x, -Math.sqrt(1 - x * x)]),
+    "refract(vec2($0 / 2, -sqrt(1 - $0 * $0 / 4)), vec2(0, 1), 2)",
+  ],
   faceForward: ["vec2 vec2 vec2 > f32", (n, i, r) => scale(n, dot(i, r) < 0 ? 1 : -1)],
   transpose: ["mat3 > f32", transpose],
   determinant: ["mat3 > f32", (m) => dot(columns(m)[0], cross(columns(m)[1], columns(m)[2]))],
@@ -81,8 +105,15 @@ export const REFERENCES = {
   reverseBits: ["u32 > u32", (x) => parseInt([...bits(x)].reverse().join(""), 2)],
   firstLeadingBit: ["i32 > i32", (x) => (x === 0 || x === -1 ? -1 : 31 - bits(x).indexOf(x < 0 ? "0" : "1"))],
   firstTrailingBit: ["i32 > i32", (x) => (x === 0 ? -1 : 31 - bits(x).lastIndexOf("1"))],
-  extractBits: ["i32 count count > i32", (x, at, n) => Number(BigInt.asIntN(clamp(n, 0, Math.max(32 - at, 0)), BigInt(x) >> BigInt(at)))],
-  insertBits: ["u32 u32 count count > u32", (x, y, at, n) => parseInt([...bits(x)].map((bit, i) => (31 - i >= at && 31 - i < at + n ? bits(y)[i + at] : bit)).join(""), 2)],
+  extractBits: [
+    "i32 count count > i32",
+    (x, at, n) => Number(BigInt.asIntN(clamp(n, 0, Math.max(32 - at, 0)), BigInt(x) >> BigInt(at))),
+  ],
+  insertBits: [
+    "u32 u32 count count > u32",
+    (x, y, at, n) =>
+      parseInt([...bits(x)].map((bit, i) => (31 - i >= at && 31 - i < at + n ? bits(y)[i + at] : bit)).join(""), 2),
+  ],
 
   pack4x8unorm: ["vec4 > u32", pack(8, norm(0, 255))],
   pack4x8snorm: ["vec4 > u32", pack(8, norm(-1, 127))],

@@ -50,19 +50,30 @@ for (let first = 0; first < NAMES.length; first += PER_KERNEL) {
         Array.from({ length: each.size }, () => {
           const values = Array.from({ length: SAMPLES }, () => draw(random, each, tolerance.domain));
           const start = words;
-          for (const value of values) given[each.scalar === "f32" ? "setFloat32" : "setInt32"](4 * words++, value, true);
+          for (const value of values)
+            given[each.scalar === "f32" ? "setFloat32" : "setInt32"](4 * words++, value, true);
           return { values, source: `bitcast(${each.scalar}, given[${start} + x])` };
         }),
       );
       const args = parameters.map((each, i) => `${each.element}(${columns[i].map((column) => column.source)})`);
       const call = pattern?.replace(/\$(\d)/g, (_, i) => args[i]) ?? `${name}(${args})`;
-      const samples = Array.from({ length: SAMPLES }, (_, x) => columns.map((parts) => (parts.length > 1 ? parts.map((part) => part.values[x]) : parts[0].values[x])));
+      const samples = Array.from({ length: SAMPLES }, (_, x) =>
+        columns.map((parts) => (parts.length > 1 ? parts.map((part) => part.values[x]) : parts[0].values[x])),
+      );
       const wanted = samples.map((sample) => [reference(...sample)].flat());
       const size = wanted[0].length;
       const stores = wanted[0].map((_, part) => {
         const start = checks.length;
-        checks.push(...wanted.map((values, x) => ({ want: values[part], result, tolerance, label: `${name}(${samples[x].join("; ")})[${part}]` })));
-        const component = size === 1 ? "value" : size === 9 ? `value[${Math.floor(part / 3)}][${part % 3}]` : `value[${part}]`;
+        checks.push(
+          ...wanted.map((values, x) => ({
+            want: values[part],
+            result,
+            tolerance,
+            label: `${name}(${samples[x].join("; ")})[${part}]`,
+          })),
+        );
+        const component =
+          size === 1 ? "value" : size === 9 ? `value[${Math.floor(part / 3)}][${part % 3}]` : `value[${part}]`;
         return `out[${start} + x] = bitcast(u32, ${result}(${component}));`;
       });
       return `{ const value = ${call}; ${stores.join(" ")} }`;

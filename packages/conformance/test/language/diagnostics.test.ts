@@ -42,14 +42,23 @@ const FAULTS = [
   ["aliasing", /same object/, "const a = points[0]; points[n].x = 1; out[0] = a.§x;"],
   ["aliasing", /same object/, "const p = { x: 1.5 }; points[0] = p; p.x §= 2;"],
   ["aliasing", /same object/, "const a = { x: 1.5 }, b = { x: 2.5 }; const c = n > 0 ? a : b; c.x = 0; out[0] = a.§x;"],
-  ["aliasing", /same object/, "const a = { x: 1.5 }; let b = a; if (n > 0) b = { x: 2 }; for (let i = 0; i < n; i++) { out[i] = a.§x; b.x++; }"],
+  [
+    "aliasing",
+    /same object/,
+    "const a = { x: 1.5 }; let b = a; if (n > 0) b = { x: 2 }; for (let i = 0; i < n; i++) { out[i] = a.§x; b.x++; }",
+  ],
   ["aliasing", /same object/, "const a = points[0]; points[n] = { x: 1 }; a.x §= 2;"],
   ["divergent-barrier", /after it/, "if (thread.id.x > 1) §barrier();"],
   ["divergent-barrier", /return/, "if (thread.id.x >= n) return; §barrier();"],
   ["divergent-barrier", /barrier/, "for (let i = 0; i < 4; i++) { §barrier(); if (i === thread.local.x) break; }"],
   ["divergent-barrier", /barrier/, "let m = 0; if (thread.id.x > 1) m = 2; for (let i = 0; i < m; i++) §barrier();"],
   ["divergent-barrier", /barrier/, "const s = shared(f32, 1); if (s[0] > 0) §barrier();"],
-  ["divergent-barrier", /in sync, called at/, "if (first(thread)) sync();", "const first = fn((t) => t.id.x === 0); const sync = fn(() => §barrier());"],
+  [
+    "divergent-barrier",
+    /in sync, called at/,
+    "if (first(thread)) sync();",
+    "const first = fn((t) => t.id.x === 0); const sync = fn(() => §barrier());",
+  ],
   ["divergent-barrier", /subgroup/, "if (thread.id.x > 1) out[0] = §subgroupAdd(1);"],
 ];
 
@@ -62,7 +71,11 @@ for (const [code, says, body, above = ""] of FAULTS) {
     async (device) => {
       const marked = `${above}\nconst main = kernel((thread, out, points, n: i32) => {\n${body}\n}, { workgroup: 32 });`;
       const main = kernelFrom(marked.replace("§", ""));
-      const error = await expectRefusal(() => device.run(1, main(device.array(f32, 4), device.array(Point, 4), 1)), says, /\nFix: \w/);
+      const error = await expectRefusal(
+        () => device.run(1, main(device.array(f32, 4), device.array(Point, 4), 1)),
+        says,
+        /\nFix: \w/,
+      );
       expect(error.code).toBe(code);
       const line = marked.split("\n").find((text) => text.includes("§"));
       const { file, line: number, column } = error.location;
@@ -82,7 +95,9 @@ const outer = fn((v) => inner(v.xy));
 const main = kernel((_, out) => { out[0] = outer(vec4(1)); });`);
     const error = await expectRefusal(() => device.run(1, main(device.array(i32, 1))));
     const { file, line } = error.location;
-    expect(error.message).toContain(`  in inner, called at ${file}:${line + 1}:25\n  in outer, called at ${file}:${line + 2}:44\n`);
+    expect(error.message).toContain(
+      `  in inner, called at ${file}:${line + 1}:25\n  in outer, called at ${file}:${line + 2}:44\n`,
+    );
   },
   once,
 );

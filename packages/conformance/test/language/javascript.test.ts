@@ -63,7 +63,7 @@ const GROUPS = {
     "let s = 0.0; for (let i = 0; i < 4; i++) s += 0.25 * i; return s;",
     "let x = 0, y = 0, z = 0; for (let i = 0; i < 4; i++) { z = y; y = x; x += 0.5; } return z + a;",
     "let h = 1; const before = h * 3; h /= 2; return before + h;",
-    "let h = 0x811c9dc5; h = Math.imul(h ^ a, 16777619) >>> 0; return h % 1000;",
+    "let h = 0x811c9dc5; h = Math.imul(h ^ (a >>> 0), 16777619) >>> 0; return h % 1000;",
     "return Math.floor((a - 5) / 2) * 100 + Math.ceil((a - 5) / -3) * 10 + Math.trunc((b - 5) / 2) + (((a - 9) / 2) | 0);",
     "return Math.round(a - 4.5) * 10 + Math.round(0.49999997 + a * 0);",
     "return [10, 20, 30][Math.floor(a * 0.3)] + [1, 2, 3][Math.min(Math.round(b * 0.5), 2)];",
@@ -73,12 +73,20 @@ const GROUPS = {
     "let n = 0; for (let s = 64 / 2; s > a; s >>= 1) n++; return n;",
   ],
 };
-const INPUTS = [[0, 0], [1, 4], [2, 3], [3, 1], [5, 2], [7, 7]];
+const INPUTS = [
+  [0, 0],
+  [1, 4],
+  [2, 3],
+  [3, 1],
+  [5, 2],
+  [7, 7],
+];
 
 for (const [group, bodies] of Object.entries(GROUPS)) {
   const expected = INPUTS.flatMap((input) => bodies.map((body) => new Function("a", "b", body)(...input)));
   const helpers = bodies.map((body, i) => `const f${i} = fn((a, b) => { ${body} });`).join("\n");
-  const calls = (row, a, b) => bodies.map((_, i) => `out[${row} * ${bodies.length} + ${i}] = f${i}(${a}, ${b});`).join("\n");
+  const calls = (row, a, b) =>
+    bodies.map((_, i) => `out[${row} * ${bodies.length} + ${i}] = f${i}(${a}, ${b});`).join("\n");
   const label = (i) => `${bodies[i % bodies.length]} of ${INPUTS[Math.floor(i / bodies.length)]}`;
 
   conform(`${group}, with run-time values`, async (device) => {

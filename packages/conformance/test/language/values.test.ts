@@ -1,5 +1,26 @@
 // Vectors, matrices, structs, captures and helpers.
-import { bvec2, f32, fn, i32, ivec2, ivec3, kernel, localArray, mat2, mat3, mat4, normalize, struct, u32, uvec2, vec2, vec3, vec4, bool, all } from "@texelate/dsl";
+import {
+  bvec2,
+  f32,
+  fn,
+  i32,
+  ivec2,
+  ivec3,
+  kernel,
+  localArray,
+  mat2,
+  mat3,
+  mat4,
+  normalize,
+  struct,
+  u32,
+  uvec2,
+  vec2,
+  vec3,
+  vec4,
+  bool,
+  all,
+} from "@texelate/dsl";
 import type { DeviceArray, Infer, Mat2, Thread, Vec3 } from "@texelate/dsl";
 import { conform, expect, expectClose } from "../harness/index.js";
 import * as helpers from "./helpers.js";
@@ -22,7 +43,15 @@ conform("vectors construct, swizzle, broadcast and convert", async (device) => {
     out[5] = vec4(v[n], v[n + 1], v[n - 3], all(bvec2(n, true)) && bool(v.x) ? 1 : 0);
     out[6] = vec4(-v.xx % 0.75, vec2());
   });
-  const want = [[3, 1, 7, 2], [2, 5, 3, 1], [-1, -3, -4, 0], [3.5, -3.5, 3, -3], [4, 12, 2, 4], [3, 0, 0, 1], [-0.25, -0.25, 0, 0]];
+  const want = [
+    [3, 1, 7, 2],
+    [2, 5, 3, 1],
+    [-1, -3, -4, 0],
+    [3.5, -3.5, 3, -3],
+    [4, 12, 2, 4],
+    [3, 0, 0, 1],
+    [-0.25, -0.25, 0, 0],
+  ];
   await expectVectors(device, main, [[1, 2, 3], 2], want);
 });
 
@@ -34,15 +63,38 @@ conform("matrices are column-major, and multiply as matrices", async (device) =>
     out[2] = vec4(mat2(m * 2 + m)[1], mat3(5)[n].xy);
     out[3] = mat4(vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0), vec4(5, 6, 7, 1)) * vec4(1, 2, 3, n);
   });
-  await expectVectors(device, main, [[1, 2, 3, 4], 1], [[31, 42, 21, 43], [3, 4, 2, 4], [9, 12, 0, 5], [6, 8, 10, 1]]);
+  await expectVectors(
+    device,
+    main,
+    [[1, 2, 3, 4], 1],
+    [
+      [31, 42, 21, 43],
+      [3, 4, 2, 4],
+      [9, 12, 0, 5],
+      [6, 8, 10, 1],
+    ],
+  );
 });
 
-enum Mode { Off, Half = 5 }
+enum Mode {
+  Off,
+  Half = 5,
+}
 const WEIGHTS = [1, 0.5, 0.25];
 const BYTES = Uint8Array.of(3, 200, 7);
 const LONG = Array.from({ length: 40 }, (_, i) => i);
-const LIGHTS = [{ at: vec2(1, 2), power: 3 }, { at: vec2(4, 5), power: 0.5 }];
-const OPTIONS = { mode: "soft", gain: 2, grid: [[1, 2], [3, 4]] };
+const LIGHTS = [
+  { at: vec2(1, 2), power: 3 },
+  { at: vec2(4, 5), power: 0.5 },
+];
+const OPTIONS = {
+  mode: "soft",
+  gain: 2,
+  grid: [
+    [1, 2],
+    [3, 4],
+  ],
+};
 const UP = normalize(vec3(0, 3, 4));
 
 conform("captured tables, objects, enums and vectors are folded", async (device) => {
@@ -77,14 +129,29 @@ conform("helpers come through any import, and take arrays and lambdas", async (d
   const main = kernel((_, out, values: DeviceArray<f32>) => {
     const bias = values[0];
     out[0] = vec4(doubled(values[1]), helpers.twice(vec2(1, 2)), brightness(tint(vec3(4, 8, 16))));
-    out[1] = vec4(fold(values, 0, (sum, x) => sum + x + bias), fold(values, 1, (product, x) => product * fold(values, x, Math.max)), 0, 0);
+    out[1] = vec4(
+      fold(values, 0, (sum, x) => sum + x + bias),
+      fold(values, 1, (product, x) => product * fold(values, x, Math.max)),
+      0,
+      0,
+    );
   });
-  await expectVectors(device, main, [device.array(f32, Float32Array.of(1, 2, 3))], [[4, 2, 4, 4.5], [9, 27, 0, 0]]);
+  await expectVectors(
+    device,
+    main,
+    [device.array(f32, Float32Array.of(1, 2, 3))],
+    [
+      [4, 2, 4, 4.5],
+      [9, 27, 0, 0],
+    ],
+  );
 });
 
 conform("an array of Vec3 is tight", async (device) => {
   const out = device.array(vec3, 4);
-  const main = kernel((thread: Thread, to: DeviceArray<Vec3>) => { to[thread.id.x] = vec3(thread.id.x, 0, 0); });
+  const main = kernel((thread: Thread, to: DeviceArray<Vec3>) => {
+    to[thread.id.x] = vec3(thread.id.x, 0, 0);
+  });
   device.run(4, main(out));
   expectClose(await out.read(), [0, 0, 0, 1, 0, 0, 2, 0, 0, 3, 0, 0]);
 });
@@ -141,5 +208,10 @@ conform("a choice of arrays is made at run time", async (device) => {
     const chosen = n > 0 ? a : b;
     out[0] = vec4(chosen[0], chosen.length, [a, b][n][0], 0);
   });
-  await expectVectors(device, main, [device.array(f32, Float32Array.of(1)), device.array(f32, Float32Array.of(2, 3)), 1], [[1, 1, 2, 0]]);
+  await expectVectors(
+    device,
+    main,
+    [device.array(f32, Float32Array.of(1)), device.array(f32, Float32Array.of(2, 3)), 1],
+    [[1, 1, 2, 0]],
+  );
 });

@@ -25,7 +25,10 @@ conform("barriers work in helpers and loops, and shared memory starts at zero", 
   );
   const out = device.array(i32, 256);
   device.run(200, main(out, 1));
-  expectClose(await out.read(), range(256).map((i) => (i >> 6 === 1 ? 0 : (i >> 6) * 4096 + 2016 + 64)));
+  expectClose(
+    await out.read(),
+    range(256).map((i) => (i >> 6 === 1 ? 0 : (i >> 6) * 4096 + 2016 + 64)),
+  );
 });
 
 conform("a thread knows its place in three dimensions", async (device) => {
@@ -37,7 +40,10 @@ conform("a thread knows its place in three dimensions", async (device) => {
   );
   const out = device.array(t.ivec3, 96);
   device.run([5, 4, 3], main(out));
-  expectClose(await out.read(), range(96).flatMap((i) => [500 + (i % 6), 400 + (Math.floor(i / 6) % 4), 300 + Math.floor(i / 24)]));
+  expectClose(
+    await out.read(),
+    range(96).flatMap((i) => [500 + (i % 6), 400 + (Math.floor(i / 6) % 4), 300 + Math.floor(i / 24)]),
+  );
 });
 
 conform("run runs exactly the threads asked for", async (device) => {
@@ -45,7 +51,12 @@ conform("run runs exactly the threads asked for", async (device) => {
     if ((id.x & 0xfff) === 0 && (id.y & 0xfff) === 0) t.atomicAdd(out, 0, 1);
     if (id.x >= count.x - 1 && id.y >= count.y - 1) t.atomicAdd(out, 1, 1);
   });
-  for (const size of [[1, 1], [257, 3], [17_000_001, 1], [1, 1_200_001]]) {
+  for (const size of [
+    [1, 1],
+    [257, 3],
+    [17_000_001, 1],
+    [1, 1_200_001],
+  ]) {
     const out = device.array(i32, 2);
     device.run(size, main(out));
     expectClose(await out.read(), [Math.ceil(size[0] / 4096) * Math.ceil(size[1] / 4096), 1]);
@@ -58,8 +69,8 @@ conform("atomics", async (device) => {
     t.atomicSub(ints, 1, x);
     t.atomicMin(ints, 2, 5 - x);
     t.atomicMax(words, 0, u32(x) << 23);
-    t.atomicOr(words, 1, u32(1) << x % 20);
-    t.atomicAnd(words, 2, ~(u32(1) << x % 20));
+    t.atomicOr(words, 1, u32(1) << (x % 20));
+    t.atomicAnd(words, 2, ~(u32(1) << (x % 20)));
     t.atomicXor(words, 3, u32(x));
     t.atomicAdd(floats, 0, 0.25);
     t.atomicSub(floats, 1, 0.5);
@@ -83,10 +94,27 @@ conform("a subgroup is 32 threads in local order", async (device) => {
       const i = local.y * 8 + local.x;
       const x = values[i];
       const results = [
-        t.subgroupLane(), t.subgroupAdd(x), t.subgroupMul(x | 1), t.subgroupMin(x), t.subgroupMax(x), t.subgroupAnd(x | 6), t.subgroupOr(x & 21), t.subgroupXor(x),
-        t.subgroupInclusiveAdd(x), t.subgroupExclusiveAdd(x), t.subgroupInclusiveMul(x | 1), t.subgroupExclusiveMul(x | 1),
-        t.subgroupShuffle(x, i * 3), t.subgroupBroadcast(x, 5), t.subgroupShuffleXor(x, 9), t.subgroupShuffleUp(x, 3), t.subgroupShuffleDown(x, 3),
-        i32(t.subgroupBallot(x > 0)), i32(t.subgroupAll(i !== 3)), i32(t.subgroupAny(i === 3)), i32(t.subgroupAdd(t.vec2(x, 0.5)).y),
+        t.subgroupLane(),
+        t.subgroupAdd(x),
+        t.subgroupMul(x | 1),
+        t.subgroupMin(x),
+        t.subgroupMax(x),
+        t.subgroupAnd(x | 6),
+        t.subgroupOr(x & 21),
+        t.subgroupXor(x),
+        t.subgroupInclusiveAdd(x),
+        t.subgroupExclusiveAdd(x),
+        t.subgroupInclusiveMul(x | 1),
+        t.subgroupExclusiveMul(x | 1),
+        t.subgroupShuffle(x, i * 3),
+        t.subgroupBroadcast(x, 5),
+        t.subgroupShuffleXor(x, 9),
+        t.subgroupShuffleUp(x, 3),
+        t.subgroupShuffleDown(x, 3),
+        i32(t.subgroupBallot(x > 0)),
+        i32(t.subgroupAll(i !== 3)),
+        i32(t.subgroupAny(i === 3)),
+        i32(t.subgroupAdd(t.vec2(x, 0.5)).y),
       ];
       let next = i * results.length;
       for (const result of results) out[next++] = result;
@@ -99,7 +127,16 @@ conform("a subgroup is 32 threads in local order", async (device) => {
     const sum = (count) => xs.slice(0, count).reduce((a, b) => a + b, 0);
     const product = (count) => xs.slice(0, count).reduce((a, b) => Math.imul(a, b | 1), 1);
     return [
-      [lane, sum(32), product(32), Math.min(...xs), Math.max(...xs), xs.reduce((a, b) => a & (b | 6), -1), xs.reduce((a, b) => a | (b & 21), 0), xs.reduce((a, b) => a ^ b)],
+      [
+        lane,
+        sum(32),
+        product(32),
+        Math.min(...xs),
+        Math.max(...xs),
+        xs.reduce((a, b) => a & (b | 6), -1),
+        xs.reduce((a, b) => a | (b & 21), 0),
+        xs.reduce((a, b) => a ^ b),
+      ],
       [sum(lane + 1), sum(lane), product(lane + 1), product(lane)],
       [xs[(i * 3) % 32], xs[5], xs[lane ^ 9], xs[lane - 3] ?? xs[lane], xs[lane + 3] ?? xs[lane]],
       [xs.reduce((bits, x, n) => bits | (+(x > 0) << n), 0), +(i >= 32), +(i < 32), 16],

@@ -5,5 +5,8 @@ import { MATH } from "./math.js";
 export function builtinTable(exports: object): ReadonlyMap<string, Builtin> {
   const exported = Object.values(exports).flatMap((value) => builtinOf(value) ?? []);
   const inMath = [...MATH.values()].filter(({ name }) => name in Math);
-  return new Map([...exported.map((builtin) => [builtin.name, builtin] as const), ...inMath.map((builtin) => [`Math.${builtin.name}`, builtin] as const)]);
+  return new Map([
+    ...exported.map((builtin) => [builtin.name, builtin] as const),
+    ...inMath.map((builtin) => [`Math.${builtin.name}`, builtin] as const),
+  ]);
 }
