@@ -26,11 +26,11 @@ for (const { name, format, side, header, blockBytes } of FILES) {
     const bytes = rgba.filter((_, i) => i % 4 < channels.length);
     const want = decode(`${channels}8unorm${format.endsWith("srgb") ? "-srgb" : ""}`, bytes);
     const loaded = await unpack(device, texture);
-    // Pillow clamps, and truncates to bytes.
+    // Pillow clamps and truncates to bytes, and its BC6H may be one half-float step low before that.
     expectClose(
       loaded.map((value) => clamp(value, 0, 1)),
       want,
-      decodingTolerance(format) + 1.01 / 255,
+      (value) => decodingTolerance(format) + 1.01 / 255 + value * 2 ** -10,
     );
 
     const model = modelOf({ kind: "2d", format: `${channels}32float`, size: [side, side, 1], sampler }, [loaded]);
