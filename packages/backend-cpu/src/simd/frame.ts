@@ -44,7 +44,7 @@ export interface Frame {
 export const LARGEST_EXTENT = 65536;
 
 function rangeOfUniform({ source }: Uniform): Range | undefined {
-  if (source.kind === "extent") return [0, LARGEST_EXTENT];
+  if (source.kind === "extent") return [1, LARGEST_EXTENT];
   if (source.kind === "inverseExtent") return [0, 1];
   return source.kind === "length" || source.kind === "count" ? [0, 2 ** 31 - 1] : undefined;
 }

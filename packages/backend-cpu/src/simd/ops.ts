@@ -247,6 +247,11 @@ export function applyOp(context: math.MathContext, op: PrintedOp, type: Scalar, 
   const args = (op === "add" || op === "mul") && given[0].constant !== undefined ? given.toReversed() : given;
   const known = decided(code, op, type, args);
   if (known) return known;
+  // `i32(cell + 1)` as `i32(cell) + 1` shows which texels are neighbours.
+  const terms = op === "convert" && type === "i32" && args[0].made?.op === "add" ? args[0].made.args : [];
+  if (terms[1]?.constant !== undefined && terms.every((term) => term.whole && isWithin(term, -(2 ** 22), 2 ** 22))) {
+    return applyOp(context, "add", type, ...terms.map((term) => applyOp(context, op, type, term)));
+  }
   const from = args[0].type;
   const operation: Operation = { code, host, type, args, isFloat: from === "f32", sign: from === "u32" ? "u" : "s" };
   const uniform = args.every((arg) => arg.uniform);

@@ -2,14 +2,7 @@
 // only on the row once for each row, and what depends only on the column once for each box, into a table.
 import type { Expr } from "@texelate/dsl/backend";
 import { countUp, vectorConstant } from "../wasm/code.js";
-import {
-  Place,
-  removeDeadSteps,
-  type BranchTarget,
-  type Operand,
-  type Steps,
-  type WasmFunction,
-} from "../wasm/steps.js";
+import { Place, removeDeadSteps, type BranchTarget, type Steps, type WasmFunction } from "../wasm/steps.js";
 import { beginBox } from "./box.js";
 import { passInputs } from "./calls.js";
 import { LARGEST_EXTENT, type Frame, type Unit } from "./frame.js";
@@ -44,7 +37,7 @@ export function overIds(unit: Unit, masked: boolean): WasmFunction {
   passInputs(frame);
   const giveUp: BranchTarget = {};
   const indexing = masked ? new Set<Expr>() : findIndexing(unit.program);
-  const speculation = { indexing, giveUp, inRange: new Set<Operand>() };
+  const speculation = { indexing, giveUp, inRange: new Map() };
   const speculated = code.capture(() => indexing.size > 0 && vectorise({ ...frame, speculation }, unit.program.body));
   vectorise(frame, unit.program.body);
 

@@ -3,13 +3,14 @@
 import { usageOf, visitStmts, type Expr, type Program, type Variable } from "@texelate/dsl/backend";
 import type { Code } from "../wasm/code.js";
 import type { BranchTarget, Local, Operand } from "../wasm/steps.js";
+import { isWithin } from "./facts.js";
 import { constantLanes, vectorOf, type Lanes } from "./lanes.js";
 
 export interface Speculation {
   /** The integer operations that texel addresses are computed from. */
   readonly indexing: ReadonlySet<Expr>;
-  /** The indices that were assumed to be in range. */
-  readonly inRange: Set<Operand>;
+  /** The indices that were assumed to be in range, each with what it was clamped to. */
+  readonly inRange: Map<Operand, Lanes>;
   readonly giveUp: BranchTarget;
 }
 
@@ -34,6 +35,12 @@ export function findIndexing(program: Program): Set<Expr> {
   return indexing;
 }
 
+function isJustBelow(last: Lanes, size: Lanes): boolean {
+  if (last.made?.op === "convert" && last.made.args[0].type !== "f32") return isJustBelow(last.made.args[0], size);
+  const [from, change] = last.made?.op === "add" ? last.made.args : [];
+  return from?.value === size.value && change.value === -1 && isWithin(size, 1, Infinity);
+}
+
 /** Returns a simpler value than `exact` where there is a good guess at one, and gives up if a running lane differs. */
 export function speculate(
   code: Code,
@@ -46,16 +53,18 @@ export function speculate(
   if (exact.uniform || expr.kind !== "op" || exact.made?.op !== expr.op || exact.made.args.length !== 2) return exact;
   const { op, args } = exact.made;
   const [index] = args.filter(({ uniform }) => !uniform);
-  if (!args.some(({ uniform }) => uniform) || index.type === "f32") return exact;
+  const bound = args.find(({ uniform }) => uniform);
+  if (!bound || index.type === "f32") return exact;
 
   let guess: Lanes;
   if ((op === "min" || op === "max") && indexing.has(expr)) {
     guess = { ...index, range: exact.range };
-    inRange.add(index.value);
+    if (op === "min" && index.type === "u32") inRange.set(index.value, bound);
   } else if (op === "eq" && index.type !== "bool" && indexing.has(expr)) {
     guess = constantLanes(code, "bool", 0);
   } else if (["lt", "le", "gt", "ge"].includes(op) && index.type === "u32" && inRange.has(index.value)) {
     guess = constantLanes(code, "bool", Number(op.startsWith("l") === (index === args[0])));
+    if (isJustBelow(inRange.get(index.value)!, bound)) return guess;
   } else {
     return exact;
   }
