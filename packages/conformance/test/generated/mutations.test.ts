@@ -97,6 +97,12 @@ function loadMutant(source: string) {
   }
 }
 
+/** A file that TypeScript cannot parse gives a SyntaxError with its place, as under any loader. */
+function isDiagnostic(error: unknown): boolean {
+  if (error instanceof SyntaxError) return /^generated\.ts:\d+:\d+: /.test(error.message);
+  return error instanceof TexelateError && error.code !== "internal";
+}
+
 for (let batch = 0; batch < MUTANTS / PER_CASE; batch++) {
   // The checker is shared, so each subject takes mutants of its own.
   conform(
@@ -111,8 +117,8 @@ for (let batch = 0; batch < MUTANTS / PER_CASE; batch++) {
           const main = loadMutant(source);
           if (main) await device.prepare(main(...argumentsOf(device)));
         } catch (error) {
-          if (error instanceof TexelateError && error.code !== "internal") diagnostics++;
-          else faults.push(`${String(error.stack).slice(0, 700)}\n${source}`);
+          if (isDiagnostic(error)) diagnostics++;
+          else faults.push(`${String(error.stack).slice(0, 500)}\n${source}`);
         }
       }
       if (faults.length > 0) throw new Error(`${faults.length} faults:\n\n${faults.slice(0, 4).join("\n\n")}`);
