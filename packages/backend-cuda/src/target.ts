@@ -1,9 +1,8 @@
-// CUDA C and its compilation, with no driver and no GPU.
+// CUDA C with no driver and no GPU. It imports nothing from Node.js, so it also works in a browser.
 import type { Target } from "@texelate/dsl/backend";
 import { textureCapabilities } from "./formats.js";
 import { lower, type GeneratedCuda } from "./lower.js";
 
-export { openCompiler, type Compilable, type Compiler, type CompilerOptions } from "./compile/compiler.js";
 export { limits } from "./limits.js";
 export type { GeneratedCuda } from "./lower.js";
 export type { Parameter, TextureRole } from "./print/parameters.js";

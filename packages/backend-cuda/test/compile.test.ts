@@ -5,7 +5,7 @@ import { architectureFor, objectionTo } from "../dist/compile/architecture.js";
 import { openDiskCache } from "../dist/compile/disk-cache.js";
 import { nvrtcCandidates } from "../dist/compile/find-nvrtc.js";
 import { RESTRIDE_SOURCE } from "../dist/interop/restride.js";
-import { openCompiler } from "../dist/target.js";
+import { openCompiler } from "../dist/compile/compiler.js";
 import { failureOf, has, temporaryFolder } from "./support/machine.js";
 
 const root = temporaryFolder();

@@ -13,7 +13,8 @@ import {
 } from "@texelate/dsl";
 import { programOf } from "@texelate/dsl/backend";
 import { describe, expect, test } from "vitest";
-import { openCompiler, target } from "../dist/target.js";
+import { openCompiler } from "../dist/compile/compiler.js";
+import { target } from "../dist/target.js";
 import { failureOf, has } from "./support/machine.js";
 
 const generate = (source, options?) => target.generate(programOf(source, target, options));

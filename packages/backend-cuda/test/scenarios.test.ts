@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
 import { cuda } from "../dist/index.js";
-import { openCompiler } from "../dist/target.js";
+import { openCompiler } from "../dist/compile/compiler.js";
 import { failureOf, has, NATIVE, temporaryFolder } from "./support/machine.js";
 import { SCENARIOS } from "./support/scenarios.js";
 

@@ -1,5 +1,6 @@
 // A device that compiles every kernel with NVRTC and runs none, for machines without an NVIDIA GPU.
-import { limits, openCompiler, target } from "@texelate/backend-cuda/target";
+import { openCompiler } from "@texelate/backend-cuda/compiler";
+import { limits, target } from "@texelate/backend-cuda/target";
 import { createDevice, formatInfo, type Driver } from "@texelate/dsl/backend";
 
 const ARCHITECTURE = 90;
