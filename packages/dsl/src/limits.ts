@@ -8,8 +8,10 @@ export const LIMITS = Object.freeze({
   nestingDepth: 200,
   /** Scalar statements in a kernel after inlining and unrolling. */
   statements: 500_000,
-  /** 32-bit words in all of a kernel's local arrays. */
+  /** 32-bit words in one local array. */
   localArrayWords: 2048,
+  /** 32-bit words in one captured table that a kernel indexes at run time. */
+  tableWords: 16_384,
   /** 32-bit words in a kernel's plain arguments. */
   argumentWords: 1000,
   /** Threads along one axis of `run`, since ids are i32. */

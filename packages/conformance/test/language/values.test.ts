@@ -170,6 +170,8 @@ conform("structs write through, and swap", async (device) => {
     rays[0].path[n] += 4;
     const second = rays[n];
     second.alive = false;
+    second.hit = { t: 0, id: 7 };
+    second.hit.t = 9;
     advance(second, 1);
     const held = rays[2];
     rays[2] = rays[3];
@@ -181,7 +183,7 @@ conform("structs write through, and swap", async (device) => {
   device.run(1, main(rays, ray(8), 1));
   expect(await rays.readValues()).toEqual([
     { ...ray(1), hit: { t: 2.5, id: 2 ** 32 - 1 }, path: [0, 4] },
-    { ...ray(2), alive: false, origin: [3, 1, 1] },
+    { ...ray(2), alive: false, origin: [3, 1, 1], hit: { t: 9, id: 7 } },
     ray(4),
     ray(3),
     { ...ray(8), bounces: -7 },

@@ -9,9 +9,17 @@ export interface AliasNode {
   readonly lasting?: boolean;
 }
 
+/** The field of an element that is chosen at run time. */
+export const ANY_INDEX = "an element";
+
+function isElement(field: string): boolean {
+  return field === ANY_INDEX || /^\d/.test(field);
+}
+
 type Site = Pick<Diagnostic, "span" | "calls">;
 type Event =
-  | { kind: "create" | "replace"; node: AliasNode }
+  | { kind: "create"; node: AliasNode }
+  | { kind: "replace"; node: AliasNode; by?: AliasNode }
   | { kind: "link"; node: AliasNode; other: AliasNode }
   | { kind: "read"; node: AliasNode; field: string; site: Site }
   | { kind: "change"; node: AliasNode; field: string; site: Site; through?: AliasNode }
@@ -56,7 +64,7 @@ function refuse(site: Site, changed: AliasNode, other: AliasNode, field: string)
   throw diagnosticError({
     ...site,
     code: "aliasing",
-    message: `\`${changed.name}\` and \`${other.name}\` may be the same object, so changing \`${field}\` in one would change the other in JavaScript.`,
+    message: `\`${changed.name}\` and \`${other.name}\` may be the same object, so changing ${isElement(field) ? ANY_INDEX : `\`${field}\``} in one would change the other in JavaScript.`,
     fix: "Make the copy explicit with `{ ...value }`, or change the object under one name only.",
   });
 }
@@ -96,9 +104,9 @@ function replay(events: readonly Event[], states: Map<AliasNode, State>, depth: 
     } else if (event.kind === "link") {
       link(node, event.other);
     } else if (event.kind === "replace") {
-      for (const peer of state.peers) stateOf(peer).detached.add(node);
+      for (const peer of state.peers) if (peer !== event.by) stateOf(peer).detached.add(node);
     } else if (event.kind === "read") {
-      const changed = state.stale.get(event.field);
+      const changed = state.stale.get(event.field) ?? (isElement(event.field) ? state.stale.get(ANY_INDEX) : undefined);
       if (changed) refuse(event.site, changed, node, event.field);
     } else if (event.kind === "change") {
       if (event.through && state.detached.has(event.through)) refuse(event.site, node, event.through, event.field);

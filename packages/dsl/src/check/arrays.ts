@@ -151,6 +151,13 @@ function columnTypes(cx: Context, shape: ValueType, rows: readonly (readonly Lea
 export function arrayOfItems(cx: Context, items: readonly Value[], facts?: Facts): ArrayValue | undefined {
   const shape = items.length > 0 ? dataTypeOf(cx, items[0]) : undefined;
   if (!shape) return undefined;
+  if (items.length * wordsOf(shape) > LIMITS.tableWords) {
+    cx.fail(
+      "too-large",
+      `A table that is indexed at run time holds at most ${LIMITS.tableWords} numbers.`,
+      "Pass it as a device array.",
+    );
+  }
   const alias = { name: TEMPORARY, lasting: true };
   const rows = items.map((item) => leavesOf(cx, item, shape, "Each element", alias));
   const types = columnTypes(cx, shape, rows).map((type, word) => facts?.promoted.get(word) ?? type);

@@ -2,10 +2,11 @@
 import type { Binding, Pattern, Unsupported } from "../syntax.js";
 import { annotationOf, conform } from "./annotations.js";
 import type { Context } from "./context.js";
+import { TEMPORARY } from "./emitter.js";
 import { evaluate } from "./expressions.js";
 import { hasMember, itemsOf, memberOfValue } from "./members.js";
 import { createCell } from "./places.js";
-import { isUndefined, UNDEFINED, type Value } from "./values.js";
+import { isAggregate, isUndefined, UNDEFINED, type Value } from "./values.js";
 
 export type Declaration = "const" | "let" | "parameter";
 
@@ -44,6 +45,7 @@ export function bindPattern(cx: Context, pattern: Pattern, value: Value, declara
       const { names } = cx.frame.scope;
       if (names.has(pattern.name))
         cx.fail("redeclared", `\`${pattern.name}\` is declared twice.`, "Rename one of them.");
+      if (isAggregate(value) && value.alias.name === TEMPORARY) Object.assign(value.alias, { name: pattern.name });
       const cell = createCell(cx, cx.frame.facts.child(pattern), pattern.name, value, declaration === "let");
       names.set(pattern.name, declaration === "const" ? { ...cell, readOnly: "it is a constant" } : cell);
       return;

@@ -3,7 +3,7 @@ import type { Expr, Memory, Numeric, Stmt, Triple } from "../ir/nodes.js";
 import type { BufferSource, Program, Report, Signature, Uniform, UniformSource } from "../ir/program.js";
 import type { TextureCapabilities, TextureShape } from "../textures/shape.js";
 import { AliasLog } from "./aliasing.js";
-import type { Specialisation } from "./calls.js";
+import type { Specialisation } from "./outline.js";
 import { Emitter } from "./emitter.js";
 import type { Frame } from "./frames.js";
 import type { ArrayValue } from "./values.js";

@@ -2,7 +2,7 @@
 import { constant } from "../ir/build.js";
 import type { Expr } from "../ir/nodes.js";
 import { typeName } from "../value-types.js";
-import type { AliasNode } from "./aliasing.js";
+import { ANY_INDEX, type AliasNode } from "./aliasing.js";
 import { arrayOfItems, elementPlace } from "./arrays.js";
 import { remember, type Context } from "./context.js";
 import { dataTypeOf, fieldsOf, isCompound, toIndex, type Compound } from "./data.js";
@@ -84,7 +84,7 @@ function placeMember(cx: Context, place: CompoundPlace, name: string): Reference
       name,
       fields.map((other) => other.name),
     );
-  return watched(cx, placeReference(cx, place.narrow(field)), place.alias, name);
+  return watched(cx, placeReference(cx, place.narrow(field)), place.alias, name, place.through);
 }
 
 function isCompoundPlace(place: Place | undefined): place is CompoundPlace {
@@ -103,7 +103,7 @@ export function memberOfValue(cx: Context, value: Value, name: string): Referenc
     const cell =
       value.cells.get(name) ??
       refuseMember(cx, describe(value), name, value.kind === "record" ? [...value.cells.keys()] : []);
-    return watched(cx, cellReference(cx, cell), value.alias, name, cell.through?.alias);
+    return watched(cx, cellReference(cx, cell, value.alias), value.alias, name, cell.through?.alias);
   }
   if (value.kind === "vector") return fixedReference(cx, () => swizzle(cx, value, name), ...IMMUTABLE);
   if (value.kind === "host" && Object(value.value) === value.value && name in (value.value as object)) {
@@ -211,7 +211,9 @@ function indexPlace(cx: Context, place: CompoundPlace, key: Value): Reference {
   if (index.kind === "const" && index.value in fields) return placeMember(cx, place, String(index.value));
   const uniform =
     place.type.kind === "tuple" && fields.every((field) => typeName(field.type) === typeName(fields[0].type));
-  if (uniform && place.element) return placeReference(cx, place.element(index, fields[0].type, fields.length));
+  if (uniform && place.element) {
+    return watched(cx, placeReference(cx, place.element(index, fields[0].type, fields.length)), place.alias, ANY_INDEX);
+  }
   return pick(
     cx,
     place.alias.name,
@@ -227,7 +229,13 @@ export function indexOf(cx: Context, owner: Reference, readKey: () => Value): Re
   const key = readKey();
   if (key.kind === "host" && typeof key.value === "string") return memberOfValue(cx, value, key.value);
   if (value.kind === "opaque" && value.index) return fixedReference(cx, () => value.index!(key), ...PROVIDED);
-  if (value.kind === "array") return placeReference(cx, elementPlace(cx, value, toIndex(cx, key)));
+  if (value.kind === "array") {
+    const element = placeReference(cx, elementPlace(cx, value, toIndex(cx, key)));
+    // Only a local array can have been copied whole.
+    return value.memory.space === "local" && !isCompound(value.element)
+      ? watched(cx, element, value.alias, ANY_INDEX)
+      : element;
+  }
   if (value.kind === "vector" || value.kind === "matrix") {
     const options = componentsOf(value).map((component) => fixedReference(cx, () => component, ...IMMUTABLE));
     return pick(cx, describe(value), options, toIndex(cx, key));

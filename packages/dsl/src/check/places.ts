@@ -8,12 +8,14 @@ import { assemble, dataTypeOf, isCompound, leavesOf, wordsOf, zeroOf, type Field
 import { TEMPORARY } from "./emitter.js";
 import type { Facts } from "./frames.js";
 import { convertLeaf, isLiteral, leafType, type Leaf } from "./leaves.js";
-import { describe, holds, isAggregate, isPrimitive, isUndefined, numbers, whole, type Value } from "./values.js";
+import { describe, holds, isPrimitive, isUndefined, numbers, whole, type Value } from "./values.js";
 
 /** Scalars that can be read and written. */
 export interface Place {
   readonly type: ValueType;
   readonly alias: AliasNode;
+  /** Where its changes are written as well. */
+  readonly through?: AliasNode;
   load(): Expr[];
   store(leaves: readonly Leaf[]): void;
   narrow(field: Field): Place;
@@ -100,7 +102,6 @@ function variablePlace(cx: Context, facts: Facts, name: string, value: Value, ty
 
 /** Gives temporaries the user's name, for debuggers and readers of generated code. */
 function christen(value: Value, name: string): void {
-  if (isAggregate(value) && value.alias.name === TEMPORARY) Object.assign(value.alias, { name });
   if (value.kind === "array" && value.memory.name === TEMPORARY) {
     for (const part of [value, value.memory, value.alias]) Object.assign(part, { name });
   }
@@ -164,15 +165,33 @@ export function placeReference(cx: Context, place: Place): Reference {
     get: () => readPlace(cx, place),
     set(value) {
       place.store(leavesOf(cx, value, place.type, "The assigned value", place.alias));
-      if (isCompound(place.type)) cx.aliases.add({ kind: "replace", node: place.alias });
+      if (!isCompound(place.type)) return;
+      cx.aliases.add({ kind: "replace", node: place.alias });
+      if (place.through) cx.aliases.add({ kind: "replace", node: place.through, by: place.alias });
     },
   };
 }
 
-export function cellReference(cx: Context, cell: Cell): Reference {
-  const stored = cell.place && placeReference(cx, cell.place);
+/** A copy in variables, whose changes reach the original too. */
+function mirrored(copy: Place, original: Place, owner: AliasNode): Place {
   return {
-    place: cell.through ? undefined : cell.place,
+    type: original.type,
+    alias: owner,
+    through: original.alias,
+    load: copy.load,
+    store(leaves) {
+      original.store(leaves);
+      copy.store(leaves);
+    },
+    narrow: (field) => mirrored(copy.narrow(field), original.narrow(field), owner),
+  };
+}
+
+export function cellReference(cx: Context, cell: Cell, owner?: AliasNode): Reference {
+  const place = cell.place && cell.through && owner ? mirrored(cell.place, cell.through, owner) : cell.place;
+  const stored = place && placeReference(cx, place);
+  return {
+    place,
     get: () => stored?.get() ?? cell.value,
     set(value) {
       if (cell.readOnly)
@@ -181,8 +200,6 @@ export function cellReference(cx: Context, cell: Cell): Reference {
           `\`${cell.name}\` cannot be changed: ${cell.readOnly}.`,
           "Copy it into a `let`, and change that.",
         );
-      if (cell.through)
-        cell.through.store(leavesOf(cx, value, cell.through.type, "The assigned value", cell.through.alias));
       if (stored) return stored.set(value);
       if (isUndefined(cell.value)) cell.facts.first ??= dataTypeOf(cx, value);
       if (!cell.facts.first && !dataTypeOf(cx, cell.value)) {

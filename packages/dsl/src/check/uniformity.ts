@@ -1,7 +1,7 @@
 // A barrier or shuffle must be reached by a whole workgroup or by none of it. This is at least as strict as WGSL's analysis.
 import { diagnosticError } from "../errors.js";
 import type { Body, Expr, Func, Label, Memory, Stmt, Variable } from "../ir/nodes.js";
-import { declaredBy, operandsOf, visitStmts } from "../ir/walk.js";
+import { declaredBy, operandsOf } from "../ir/walk.js";
 import { remember, type Context } from "./context.js";
 
 export function checkUniformity(cx: Context, body: Body): void {
@@ -15,19 +15,18 @@ export function checkUniformity(cx: Context, body: Body): void {
   };
   /** Whether a statement gives threads different results even from equal operands. */
   const isSource = (statement: Stmt): boolean => {
-    if (statement.kind === "call") return remember(functions, statement.callee, () => hasSource(statement.callee));
+    if (statement.kind === "call") {
+      return remember(functions, statement.callee, () => {
+        analyse(statement.callee.body);
+        return statement.callee.results.some(varies);
+      });
+    }
     if (statement.kind !== "load") return statement.kind === "atomic" || statement.kind === "shuffle";
     const { memory } = statement;
     return memory.space === "device"
       ? cx.buffers[memory.binding].written
       : memory.space === "shared" || varying.has(memory);
   };
-  const hasSource = (func: Func): boolean => {
-    let found = func.results.some(varies);
-    visitStmts(func.body, (statement) => void (found ||= isSource(statement) || operandsOf(statement).some(varies)));
-    return found;
-  };
-
   /** Returns the labels that some threads break to while others do not. */
   const walk = (statements: Body, divergent: boolean): Set<Label> => {
     const escapes = new Set<Label>();
@@ -51,10 +50,14 @@ export function checkUniformity(cx: Context, body: Body): void {
     return escapes;
   };
 
-  for (let known = -1; known < varying.size;) {
-    known = varying.size;
-    walk(body, false);
-  }
+  const analyse = (statements: Body): void => {
+    for (let known = -1; known < varying.size;) {
+      known = varying.size;
+      walk(statements, false);
+    }
+  };
+
+  analyse(body);
 }
 
 function refuse(cx: Context, statement: Stmt): never {
