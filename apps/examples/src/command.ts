@@ -1,0 +1,61 @@
+// What the command-line programs share.
+import { mkdir } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { cpu } from "@texelate/backend-cpu";
+import { cuda } from "@texelate/backend-cuda";
+import { webgpu } from "@texelate/backend-webgpu";
+import { openDevice, texelKernel, TexelateError } from "@texelate/dsl";
+import type { Backend, Device, Texel, Texture, Vec3, Vec4 } from "@texelate/dsl";
+import { loadTexture, saveTexture } from "@texelate/io";
+import { loadRgba, type Image } from "./gallery/resize.js";
+import drawScene from "./gallery/scene.js";
+
+/** A mistake on the command line. */
+export class UsageError extends Error {}
+
+/** Whether the message says it all, and a stack trace would only hide it. */
+export function isExpected(error: unknown): error is Error {
+  return error instanceof UsageError || error instanceof TexelateError || (error instanceof Error && "code" in error);
+}
+
+function chosenBackends(): Backend[] {
+  const choice = process.env.TEXELATE_BACKEND;
+  const chosen = [cuda, webgpu, cpu].filter(({ name }) => !choice || name === choice);
+  if (chosen.length === 0) throw new UsageError(`TEXELATE_BACKEND is "${choice}". Use cuda, webgpu or cpu.`);
+  return chosen;
+}
+
+/** Runs a program on the best device, or on the one that TEXELATE_BACKEND names. */
+export async function runCommand(main: (device: Device) => Promise<void>): Promise<void> {
+  try {
+    await using device = await openDevice(...chosenBackends());
+    await main(device);
+  } catch (error) {
+    if (!isExpected(error)) throw error;
+    console.error(error.message);
+    process.exitCode = 1;
+  }
+}
+
+export function describeDevice({ backend, description }: Device): string {
+  return `${backend} (${description})`;
+}
+
+const toRgb = texelKernel((at: Texel, image: Image) => loadRgba(image, at.xy).rgb);
+
+/** Any image file as RGB bytes with mips. Without a path, a kernel draws a scene. */
+export async function loadPhoto(device: Device, path: string | undefined): Promise<Texture<Vec3>> {
+  if (path === undefined) return drawScene(device);
+  using image = await loadTexture<Vec4>(device, path, { srgb: false });
+  const photo = device.texture({ size: image.size, format: "rgb8unorm", levels: "full" });
+  device.render(photo, toRgb(image));
+  photo.generateMipmaps();
+  return photo;
+}
+
+export async function savePicture(picture: Texture, name: string): Promise<string> {
+  const path = resolve("out", `${name}.png`);
+  await mkdir(dirname(path), { recursive: true });
+  await saveTexture(picture, path);
+  return path;
+}
