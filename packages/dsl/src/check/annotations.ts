@@ -25,18 +25,19 @@ function fromType(type: ValueType): Annotation {
   return { kind: "members", members: fieldsOf(type).map((field) => [field.name, fromType(field.type)]) };
 }
 
-function inferred(extracted: Extracted, node: TypeNode | undefined): ValueType | undefined {
+/** The type that an annotation names outright. */
+export function namedType(extracted: Extracted, node: TypeNode | undefined): ValueType | undefined {
   if (node?.kind === "named") return NAMED_TYPES.get(node.name);
   return node?.kind === "infer" ? valueTypeOf(readCapture(extracted, node.capture)) : undefined;
 }
 
 export function annotationOf(extracted: Extracted, node: TypeNode | undefined): Annotation {
-  const type = inferred(extracted, node);
+  const type = namedType(extracted, node);
   if (type) return fromType(type);
   switch (node?.kind) {
     case "named":
       return RESOURCE.test(node.name)
-        ? { kind: "resource", name: node.name, element: inferred(extracted, node.args?.[0]) }
+        ? { kind: "resource", name: node.name, element: namedType(extracted, node.args?.[0]) }
         : ANY;
     case "array":
       return { kind: "list", element: annotationOf(extracted, node.element) };

@@ -53,6 +53,7 @@ export function inline(cx: Context, callee: Callee, args: readonly Value[], fact
     facts,
   };
   cx.frame = frame;
+  cx.spendOnCopy();
   const completes = cx.nested(() => {
     node.params.forEach((param, i) => bind(cx, param, args[i] ?? UNDEFINED, "parameter"));
     return checkStatements(cx, node.body);

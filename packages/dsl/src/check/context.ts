@@ -10,6 +10,8 @@ import type { ArrayValue } from "./values.js";
 
 type Editable<T> = { -readonly [K in keyof T]: T[K] };
 
+const COPY_COST = 20;
+
 export class NeedsInlining extends Error {}
 
 /** The state of checking one kernel. */
@@ -90,6 +92,11 @@ export class Context extends Emitter {
         "Write `kernel((thread, …) => { … }, { workgroup: 64 })`. A texel kernel has none, since the compiler schedules it.",
       )
     );
+  }
+
+  /** Counts a copy of the user's code against the limit on growth, as about what it costs to check even if it is empty. */
+  spendOnCopy(): void {
+    if (this.frame.scope.extracted.source.text) this.spend(COPY_COST);
   }
 
   note(note: Program["notes"][number]): void {

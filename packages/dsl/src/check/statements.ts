@@ -141,6 +141,7 @@ function forOf(cx: Context, node: Of<"forOf">, labels: readonly string[]): boole
   const exit = newExit(labels[0] ?? "loop");
   const completes = block(cx, exit, () =>
     items.every((item, i) => {
+      cx.spendOnCopy();
       frame.facts = facts.child(node).child(i);
       // The body may change later elements.
       return iteration(
