@@ -7,6 +7,7 @@ import type { Expr } from "../ir/nodes.js";
 import { NAMED_TYPES, scalarsOf, VALUE_TYPE, type ValueType } from "../value-types.js";
 import { define } from "./define.js";
 import type * as T from "./types.js";
+import type { shape } from "./types.js";
 
 function build(cx: Emitter, name: string, type: ValueType, args: readonly Value[]): Value {
   const scalars = scalarsOf(type);
@@ -38,9 +39,10 @@ function constructor<F>(typeName: string, name: string = typeName.toLowerCase())
 type Convert<R> = (x: number | boolean) => R;
 type Construct<R, Part = number> = (...parts: Part[]) => R;
 
-export type f32 = T.f32;
-export type i32 = T.i32;
-export type u32 = T.u32;
+// Declared beside their values, so that one export carries both and a library's declarations can name them.
+export type f32 = number & { readonly [shape]?: "f32" | "i32" | "u32" };
+export type i32 = number & { readonly [shape]?: "i32" };
+export type u32 = number & { readonly [shape]?: "u32" };
 
 /** Converts to a float. */
 export const f32: Convert<f32> = constructor("f32");

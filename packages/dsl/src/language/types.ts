@@ -1,9 +1,9 @@
 // The types of values in kernels. Vectors intersect `number`, so that stock TypeScript accepts operators on them.
+import type { f32, i32, u32 } from "./constructors.js";
+
 export declare const shape: unique symbol;
 
-export type f32 = number & { readonly [shape]?: "f32" | "i32" | "u32" };
-export type i32 = number & { readonly [shape]?: "i32" };
-export type u32 = number & { readonly [shape]?: "u32" };
+export type { f32, i32, u32 };
 
 /** A `T`, or the result of an operator, which TypeScript can only type as `number`. */
 export type In<T> = T | (number & { readonly [shape]?: never });
