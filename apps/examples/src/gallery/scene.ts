@@ -34,11 +34,11 @@ const radiance = fn((eye: Vec3, view: Vec3): Vec3 => {
   for (let bounce = 0; bounce < 3; bounce++) {
     const { distance, normal, colour } = trace(origin, direction);
     if (distance >= FAR)
-      return vec3(light + share * mix(vec3(0.8, 0.85, 0.95), vec3(0.1, 0.3, 0.8), direction.y ** 0.5));
+      return vec3(light + share * mix(vec3(0.8, 0.85, 0.95), vec3(0.1, 0.3, 0.8), Math.abs(direction.y) ** 0.5));
     origin = vec3(origin + direction * distance + normal * 1e-3);
     const sunlight = trace(origin, SUN).distance < FAR ? 0.0 : max(dot(normal, SUN), 0);
     light = vec3(light + 0.8 * share * colour * (0.25 + sunlight));
-    share *= 0.2;
+    share *= 0.12;
     direction = reflect(direction, normal);
   }
   return light;
