@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { publint } from "publint";
 import { beforeAll, describe, expect, inject, test } from "vitest";
+import { EXPECTED_SUMMARIES } from "../../packages/io/test/expected.js";
+import { ROOT } from "../../scripts/packages.js";
 import { run } from "./commands.js";
 import { lendTools, newProject, REGISTER, sharedPath, tarballs } from "./projects.js";
 
@@ -33,6 +35,16 @@ describe("with every package installed and no install script run", () => {
   test("annotations survive Rollup's TypeScript plugin", async () => {
     await run(project, NODE, ["bundle-typescript.js"]);
     expect(await run(project, NODE, ["out/main.js"])).toBe(RESULT);
+  });
+
+  test("every public image and texture file loads with the right texels", async (context) => {
+    cpSync(join(ROOT, "packages/io/test/summarise.js"), join(project, "summarise.js"));
+    const data = sharedPath(context, "data");
+    const { "ktx2/cyan_rgb_reference_uastc.ktx2": basis, ...loaded } = JSON.parse(
+      await run(project, NODE, ["load-all.js", data]),
+    );
+    expect(basis).toContain("Basis Universal");
+    expect(loaded).toEqual(EXPECTED_SUMMARIES);
   });
 
   test("the RGB upscale program passes", async (context) => {

@@ -67,13 +67,24 @@ async function upload(device: Device, decoded: Image, { sampler, ...options }: L
   const layout = image.bgr ? ({ order: "bgr" } as const) : undefined;
   const texture = device.texture({ format, size, layers, cube, levels, sampler, layout, data: image.levels[0] });
   try {
-    if (lacksLevels) texture.generateMipmaps();
     for (let level = 1; level < Math.min(levels, image.levels.length); level++) {
       texture.write(image.levels[level], { level, layout });
     }
+    if (lacksLevels) await extendChain(device, texture, image.levels.length - 1);
     return texture;
   } catch (error) {
     texture.dispose();
     throw error;
   }
+}
+
+/** Generates the levels after `last` from that one. */
+async function extendChain(device: Device, texture: Texture, last: number): Promise<void> {
+  if (last === 0) return texture.generateMipmaps();
+  const { format, kind } = texture;
+  const layers = kind === "2d-array" ? texture.layers : undefined;
+  const shape = { format, size: texture.sizeAt(last), layers, cube: kind === "cube", levels: texture.levels - last };
+  using tail = device.texture({ ...shape, data: await texture.read({ level: last }) });
+  tail.generateMipmaps();
+  for (let level = 1; level < tail.levels; level++) texture.write(await tail.read({ level }), { level: last + level });
 }

@@ -77,6 +77,9 @@ function formatOf(header: Header, code: string): DdsFormat {
     ...(flags & PIXEL_FLAGS.alpha ? [header("alphaMask")] : []),
   ].filter(Boolean);
   const bits = header("bits");
+  // Pillow writes grey files with masks that lie outside the texel.
+  if (flags & PIXEL_FLAGS.luminance && bits === 8 * masks.length)
+    return { bits, masks: [0xff, 0xff00].slice(0, bits / 8) };
   if (masks.length === 0 || ![8, 16, 24, 32].includes(bits) || masks.some((mask) => mask >= 2 ** bits)) {
     throw unsupported(`the DDS pixel format with flags 0x${flags.toString(16)} and ${bits} bits is not supported`);
   }
