@@ -4,6 +4,7 @@ import { compile } from "@texelate/compiler";
 import { TexelateError, u32, type Call, type Device, type HostArray } from "@texelate/dsl";
 import type { Scenario } from "./loads.js";
 import { collect, MIB } from "./memory.js";
+import { OVERGROWN } from "./overgrown.js";
 
 type Kernel = (out: HostArray<u32>) => Call;
 
@@ -27,25 +28,25 @@ async function timed<T>(work: () => T): Promise<[Awaited<T>, string]> {
   return [result, `${Math.round((user + system) / 1000)} ms`];
 }
 
+/** Loads the compiler and the checker, which a program pays for once. Gives the process's memory after that. */
+async function warmUp(device: Device, out: HostArray<u32>): Promise<number> {
+  device.explain((await load("", ""))(out));
+  await collect();
+  return process.memoryUsage.rss();
+}
+
+function peakAbove(bytes: number): string {
+  return `peak +${Math.round(Math.max(0, process.resourceUsage().maxRSS * 1024 - bytes) / MIB)} MiB`;
+}
+
 /** With `expected`, the back end's own compiler gets the source too, and the kernel runs. */
 async function measure(device: Device, helpers: string, body: string, expected?: number): Promise<string> {
   const out = device.array(u32, [1]);
-  // Loads the compiler and warms the checker, which a program pays for once.
-  device.explain((await load("", ""))(out));
-  await collect();
-  const before = process.memoryUsage.rss();
+  const before = await warmUp(device, out);
   const [kernel, extraction] = await timed(() => load(helpers, body));
-  const [outcome, generation] = await timed(() => {
-    try {
-      return `${device.explain(kernel(out)).source.length} characters`;
-    } catch (error) {
-      if (error instanceof TexelateError && ["limit", "too-large"].includes(error.code)) return "refused";
-      throw error;
-    }
-  });
-  const peak = Math.max(0, process.resourceUsage().maxRSS * 1024 - before) / MIB;
-  const summary = `extract ${extraction}, check and generate ${generation} (${outcome}), peak +${Math.round(peak)} MiB`;
-  if (expected === undefined || outcome === "refused") return summary;
+  const [{ source }, generation] = await timed(() => device.explain(kernel(out)));
+  const summary = `extract ${extraction}, check and generate ${generation} (${source.length} characters), ${peakAbove(before)}`;
+  if (expected === undefined) return summary;
   const [result, firstRun] = await timed(() => {
     device.run(1, kernel(out));
     return out.read();
@@ -67,9 +68,21 @@ function helperChain(device: Device): Promise<string> {
   return measure(device, ["const h0 = fn((x: u32): u32 => x * 3 + (x >>> 1));", ...chain].join("\n"), "x = h30(x);");
 }
 
+async function refusals(device: Device): Promise<string> {
+  const out = device.array(u32, 1);
+  const before = await warmUp(device, out);
+  const times: string[] = [];
+  for (const [name, { helpers = "", body }] of Object.entries(OVERGROWN)) {
+    const attempt = async (): Promise<unknown> => device.explain((await load(helpers, body))(out));
+    times.push(`${name} ${(await timed(() => assert.rejects(attempt, TexelateError)))[1]}`);
+  }
+  return `${times.join(", ")}; ${peakAbove(before)}`;
+}
+
 export const GROWTH: Record<string, Scenario> = {
   "lines-200": lines(200),
   "lines-2k": lines(2000),
-  "lines-20k": lines(20_000),
   helpers: helperChain,
+  refusals,
+  "lines-20k": lines(20_000),
 };

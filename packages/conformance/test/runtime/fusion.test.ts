@@ -96,3 +96,31 @@ conform("a texture shared at each of 30 steps is rendered once at each", async (
     [1, 2, 3, 4].map((value) => value * 2 ** 30),
   );
 });
+
+eachWay("one reader takes different producers of one size in turn", async (device) => {
+  const down = texelKernel((at: Texel, base: f32) => base - at.xy.x);
+  const target = device.texture(row);
+  const real = device.texture({ ...row, data: Float32Array.of(5, 5, 5, 5) });
+  const virtual = (call, format = "r32float") => call.asTexture({ ...row, format });
+  for (const [a, b, expected] of [
+    [virtual(ramp(1)), virtual(ramp(2)), [3, 5, 7, 9]],
+    [virtual(ramp(1)), virtual(down(2)), [3, 3, 3, 3]],
+    [virtual(ramp(0), "r8unorm"), virtual(down(2)), [2, 2, 1, 0]],
+    [virtual(sum(virtual(ramp(0)), real)), real, [10, 11, 12, 13]],
+    [virtual(ramp(2)), virtual(ramp(2)), [4, 6, 8, 10]],
+  ]) {
+    device.render(target, sum(a, b));
+    expectClose(await target.read(), expected);
+  }
+});
+
+eachWay("a recording keeps the textures that it renders first", async (device) => {
+  const [target, other] = [device.texture(row), device.texture(row)];
+  const call = (base) => sum(ramp(base).asTexture(row), ramp(10).asTexture(row));
+  using recording = device.record(() => device.render(target, call(1)));
+  const fresh = [0, 1, 2].map(() => device.texture({ ...row, data: Float32Array.of(7, 7, 7, 7) }));
+  device.render(other, call(100));
+  recording.replay();
+  expectClose(await target.read(), [11, 13, 15, 17]);
+  for (const texture of fresh) expectClose(await texture.read(), [7, 7, 7, 7]);
+});

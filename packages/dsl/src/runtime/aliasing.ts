@@ -11,6 +11,8 @@ function coversLevel(state: TextureState, level: number, written: boolean): bool
   return level >= baseLevel && level < baseLevel + (written ? 1 : levels);
 }
 
+const isWritable = (state: TextureState): boolean => state.writable;
+
 function arrayConflict({ buffers }: Bindings, { arrays }: Frame): string | undefined {
   for (const { name, source, written } of buffers) {
     if (!written || source.kind !== "array") continue;
@@ -40,8 +42,12 @@ function textureConflict({ textures }: Bindings, frame: Frame): string | undefin
   return undefined;
 }
 
-/** Why the resources in a bound frame may not be used together. */
+/** Why the resources in a bound frame may not be used as the program would. */
 export function aliasingError(program: Bindings & { name: string }, frame: Frame): TexelateError | undefined {
+  for (const { name, slot, written } of program.textures) {
+    if (written && !frame.textures[slot].every(isWritable))
+      return new TexelateError("not-writable", `${program.name} writes ${name}, which is compressed or virtual.`);
+  }
   const conflict = arrayConflict(program, frame) ?? textureConflict(program, frame);
   if (conflict === undefined) return undefined;
   return new TexelateError(

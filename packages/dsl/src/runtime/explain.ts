@@ -49,7 +49,7 @@ export function explain(runtime: Runtime, request: PlanRequest): Explanation {
   runtime.queue.checkOpen();
   if (request.call.kind === "texels" && !request.target)
     return withAnyTarget((target) => explain(runtime, { ...request, target }));
-  const kernels = runtime
+  const kernels = runtime.stager
     .stagesOf(request, runtime.checked)
     .map(({ signature }) => runtime.compiler.generate(signature));
   const last = kernels.pop()!;
@@ -62,7 +62,9 @@ export function explain(runtime: Runtime, request: PlanRequest): Explanation {
 export async function prepare(runtime: Runtime, request: PlanRequest): Promise<void> {
   const { compiler, driver, lifetimes, queue, variants } = runtime;
   queue.checkOpen();
-  const missing = runtime.stagesOf(request, runtime.checked).filter(({ signature }) => !variants.get(signature.key));
+  const missing = runtime.stager
+    .stagesOf(request, runtime.checked)
+    .filter(({ signature }) => !variants.get(signature.key));
   const prepared = missing.map(async ({ signature }) => {
     const generated = compiler.generate(signature);
     const pipeline = await driver.preparePipeline(generated);

@@ -23,8 +23,6 @@ interface Estimate {
   readonly cost: number;
   /** Running it any number of times, for any texels, gives what running it once for each would. */
   readonly fusable: boolean;
-  /** The slots that it writes. */
-  readonly written: readonly number[];
 }
 
 function estimateOf(program: Program): Estimate {
@@ -33,16 +31,20 @@ function estimateOf(program: Program): Estimate {
     for (const operand of operandsOf(stmt))
       visitExpr(operand, (expr) => (usesGradients ||= expr.kind === "op" && (expr.op === "ddx" || expr.op === "ddy")));
   });
-  const written = program.textures.filter((texture) => texture.written).map((texture) => texture.slot);
+  const written = program.textures.filter((texture) => texture.written);
   const writesArrays = program.buffers.some((buffer) => buffer.written && buffer.source.kind === "array");
   const logs = program.reports.some((report) => report.kind === "log");
-  return { cost: costOf(program), fusable: written.length === 1 && !writesArrays && !logs && !usesGradients, written };
+  return { cost: costOf(program), fusable: written.length === 1 && !writesArrays && !logs && !usesGradients };
 }
 
 /** The virtual textures among a call's arguments, with those in lists. */
 export function virtualsOf({ args }: AnyCall): VirtualTexture[] {
-  const isShortList = (arg: unknown): arg is unknown[] => Array.isArray(arg) && arg.length <= LIMITS.listLength;
-  return args.flatMap((arg) => (isShortList(arg) ? arg : [arg])).filter((arg) => arg instanceof VirtualTexture);
+  const virtuals: VirtualTexture[] = [];
+  for (const arg of args) {
+    const members: readonly unknown[] = Array.isArray(arg) && arg.length <= LIMITS.listLength ? arg : [arg];
+    for (const member of members) if (member instanceof VirtualTexture) virtuals.push(member);
+  }
+  return virtuals;
 }
 
 export interface PlanRequest {
@@ -65,8 +67,7 @@ export class FusionPlanner {
     const context = { ...base, materialised };
     const seen = new Set<VirtualTexture>();
 
-    const decide = ({ call, target, count }: PlanRequest, depth: number): void => {
-      if (depth > LIMITS.virtualDepth) throw pastLimit("The depth of asTexture", depth, LIMITS.virtualDepth);
+    const decide = ({ call, target, count }: PlanRequest): void => {
       const virtuals = virtualsOf(call);
       if (virtuals.length === 0) return;
       const candidates: VirtualTexture[] = [];
@@ -76,16 +77,11 @@ export class FusionPlanner {
         if (seen.has(virtual)) continue;
         seen.add(virtual);
         this.checkSize(virtual);
-        decide({ call: virtual.call, target: virtual.shape, count: virtual.size }, depth + 1);
+        decide({ call: virtual.call, target: virtual.shape, count: virtual.size });
         const once = virtuals.indexOf(virtual) === virtuals.lastIndexOf(virtual);
         if (once && call.args.includes(virtual)) candidates.push(virtual);
       }
-      const apart = signatureOf(call, target, context);
-      let current = this.estimate(apart);
-      for (const slot of current?.written ?? []) {
-        if (virtuals.includes([call.args[apart.args.indexOf(slot)]].flat()[0] as VirtualTexture))
-          throw new TexelateError("not-writable", "A kernel cannot write to the result of asTexture.");
-      }
+      let current = this.estimate(signatureOf(call, target, context));
       for (const virtual of fuse === false ? [] : candidates) {
         const producer = this.estimate(signatureOf(virtual.call, virtual.shape, context));
         if (!current || !producer?.fusable) continue;
@@ -97,7 +93,7 @@ export class FusionPlanner {
       }
     };
 
-    decide(request, 0);
+    decide(request);
     return materialised;
   }
 

@@ -80,6 +80,6 @@ export function overrideChoices(
 ): void {
   const runtime = runtimeOf(device);
   runtime.compiler.forcedSchedule = schedule;
-  runtime.forcedFusion = fuse;
+  runtime.stager.forceFusion(fuse);
   runtime.variants.clear();
 }

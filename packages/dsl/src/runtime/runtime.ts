@@ -2,18 +2,18 @@
 import { TexelateError } from "../errors.js";
 import type { Triple } from "../ir/nodes.js";
 import { aliasingError } from "./aliasing.js";
-import type { AnyCall, VirtualTexture } from "./calls.js";
+import type { AnyCall } from "./calls.js";
 import { KernelCompiler } from "./compile.js";
 import { textureStateOf, type DeviceCore, type TextureState } from "./core.js";
 import type { Driver, ImageDescription, Releasable } from "./driver.js";
-import { FusionPlanner, virtualsOf, type PlanRequest } from "./fusion.js";
 import { Lifetimes, Owned } from "./lifetimes.js";
 import { ListCache, type BoundList } from "./lists.js";
 import { Pool } from "./pool.js";
 import { TunedSchedules } from "./profile.js";
 import { Queue } from "./queue.js";
 import { ReportChannel } from "./reports.js";
-import { signatureOf, type HostSignature } from "./signatures.js";
+import type { HostSignature } from "./signatures.js";
+import { Stager } from "./stages.js";
 import type { Call, DeviceOptions, TexelCall } from "./types.js";
 import { Variant, type AnyLaunch, type LaunchContext } from "./variant.js";
 import { VariantCache } from "./variant-cache.js";
@@ -27,14 +27,6 @@ export interface Interceptor {
   temporary(owned: Owned): void;
 }
 
-/** One kernel to run. A call becomes several where virtual textures are rendered first. */
-export interface Stage {
-  readonly call: AnyCall;
-  readonly signature: HostSignature;
-  /** What it renders. The last stage has none: it is the call itself. */
-  readonly virtual?: VirtualTexture;
-}
-
 export function countOf({ extent }: TextureState): Triple {
   return [extent[0], extent[1], extent[2] * extent[3]];
 }
@@ -46,15 +38,11 @@ export class Runtime implements DeviceCore, LaunchContext {
   readonly compiler: KernelCompiler;
   readonly checked: boolean;
   readonly maxGroups: Triple;
-  /** Set by tests, to overrule the estimates. */
-  forcedFusion: boolean | undefined;
+  readonly stager: Stager;
   private interceptor: Interceptor | undefined;
   private readonly pool: Pool;
   private readonly lists: ListCache;
   private readonly reports: ReportChannel;
-  private readonly planner: FusionPlanner;
-  /** Drivers cache on views, so a pooled image keeps its own. */
-  private readonly wholeViews = new WeakMap<Releasable, TextureState["views"]>();
   private disposal: Promise<void> | undefined;
 
   constructor(
@@ -71,7 +59,7 @@ export class Runtime implements DeviceCore, LaunchContext {
     this.lists = new ListCache(driver);
     this.reports = new ReportChannel(driver, (error) => this.queue.report(error));
     this.compiler = new KernelCompiler(driver, new TunedSchedules(`${driver.backend}: ${driver.description}`, profile));
-    this.planner = new FusionPlanner(this.compiler);
+    this.stager = new Stager(this);
   }
 
   /** Throws unless work can go to the driver now. */
@@ -128,35 +116,20 @@ export class Runtime implements DeviceCore, LaunchContext {
 
   submit(call: AnyCall, target: TextureState | undefined, count: Triple, checked: boolean): void {
     this.lists.trim();
-    if (this.launchCached(call, target, count, checked)) return;
-    const request = { call, target: target?.shape, count };
-    const stages = this.stagesOf(request, checked);
-    const conflict = this.launchStages(stages, target, count);
-    if (!conflict) return;
-    // A fused producer may read what its reader writes. Rendering it first gives the call its meaning.
-    const fuses = stages.some(({ signature }) => signature.slots.some((slot) => slot.kind === "virtual"));
-    const remaining = fuses ? this.launchStages(this.stagesOf(request, checked, false), target, count) : conflict;
-    if (remaining) throw remaining;
+    if (!this.launchCached(call, target, count, checked)) this.stager.submit(call, target, count, checked);
   }
 
-  /** The kernels that a call takes, in the order that they run. */
-  stagesOf(request: PlanRequest, checked: boolean, fuse = this.forcedFusion): Stage[] {
-    const { lifetimes } = this;
-    const materialised = this.planner.plan(request, { lifetimes, checked }, fuse);
-    const context = { lifetimes, checked, materialised };
-    const stages: Stage[] = [];
-    const seen = new Set<VirtualTexture>();
-    const addProducers = (reader: AnyCall): void => {
-      for (const virtual of virtualsOf(reader)) {
-        if (seen.has(virtual)) continue;
-        seen.add(virtual);
-        const { call, shape } = virtual;
-        addProducers(call);
-        if (materialised.has(virtual)) stages.push({ call, virtual, signature: signatureOf(call, shape, context) });
-      }
-    };
-    addProducers(request.call);
-    return [...stages, { call: request.call, signature: signatureOf(request.call, request.target, context) }];
+  variantFor(signature: HostSignature): Variant {
+    const cached = this.variants.get(signature.key);
+    if (cached) return cached;
+    const generated = this.compiler.generate(signature);
+    return this.variants.add(new Variant(signature, generated, this.driver.createPipeline(generated), this.lifetimes));
+  }
+
+  /** Now, unless the launches so far have been kept for later. */
+  disposeAfterLaunches(owned: Owned): void {
+    if (this.interceptor) this.interceptor.temporary(owned);
+    else owned.dispose();
   }
 
   intercept(interceptor: Interceptor, queue: () => void): void {
@@ -227,60 +200,5 @@ export class Runtime implements DeviceCore, LaunchContext {
       }
     }
     return false;
-  }
-
-  private variantFor(signature: HostSignature): Variant {
-    const cached = this.variants.get(signature.key);
-    if (cached) return cached;
-    const generated = this.compiler.generate(signature);
-    return this.variants.add(new Variant(signature, generated, this.driver.createPipeline(generated), this.lifetimes));
-  }
-
-  private allocateFor({ description, shape, extent }: VirtualTexture): TextureState {
-    const owned = this.createImage(description, true);
-    const image = owned.handle;
-    const views = this.wholeViews.get(image) ?? [{ image, baseLevel: 0, levels: 1 }];
-    this.wholeViews.set(image, views);
-    return { owned, description, shape, views, extent, writable: true };
-  }
-
-  /** Launches every stage, or none if one of them breaks the aliasing rules. */
-  private launchStages(
-    stages: readonly Stage[],
-    target: TextureState | undefined,
-    count: Triple,
-  ): TexelateError | undefined {
-    const rendered = new Map<VirtualTexture, TextureState>();
-    const bound = <T>({ call, signature, virtual }: Stage, use: (variant: Variant, count: Triple) => T): T => {
-      const variant = this.variantFor(signature);
-      const stageCount = virtual?.size ?? count;
-      try {
-        if (!variant.frame.bind(call, virtual ? rendered.get(virtual) : target, stageCount, rendered))
-          throw new TexelateError("invalid-argument", `An argument of ${variant.program.name} changed as it was read.`);
-        return use(variant, stageCount);
-      } finally {
-        variant.frame.clear();
-      }
-    };
-    try {
-      for (const stage of stages) {
-        const { virtual } = stage;
-        if (virtual) rendered.set(virtual, this.allocateFor(virtual));
-        const conflict = bound(stage, ({ program, frame }) => aliasingError(program, frame));
-        if (conflict) return conflict;
-      }
-      for (const stage of stages) {
-        bound(stage, (variant, stageCount) => {
-          variant.fusedSizes = variant.frame.sizes;
-          variant.dispatch(stageCount, this);
-        });
-      }
-      return undefined;
-    } finally {
-      for (const { owned } of rendered.values()) {
-        if (this.interceptor) this.interceptor.temporary(owned);
-        else owned.dispose();
-      }
-    }
   }
 }

@@ -105,6 +105,9 @@ function listShape(what: string, list: unknown, lifetimes: Lifetimes): TextureSh
 }
 
 function checkArgumentCount({ definition, args }: AnyCall): number {
+  const { params, body } = definition.extracted.root;
+  // The compiler refused the whole function, and kept no parameters. The checker says why.
+  if (params.length === 0 && body[0]?.kind === "unsupported") return 0;
   const parameters = hostParameters(definition);
   const given = argumentCount(args);
   const missing = parameters.findIndex((parameter, i) => args[i] === undefined && (i < given || !parameter.init));

@@ -1,5 +1,4 @@
 // A kernel compiled for one signature, and how a bound frame becomes launches of it.
-import { TexelateError } from "../errors.js";
 import type { Triple } from "../ir/nodes.js";
 import type { Program } from "../ir/program.js";
 import type { Generated, ImageView, Launch, Releasable } from "./driver.js";
@@ -89,10 +88,8 @@ export class Variant {
       else next.buffers[i] = context.reportBuffer();
     }
     for (let i = 0; i < textures.length; i++) {
-      const { name, slot, shape, written } = textures[i];
+      const { slot, shape } = textures[i];
       const members = frame.textures[slot];
-      if (written && !members[0].writable)
-        throw new TexelateError("not-writable", `${this.program.name} writes ${name}, whose format is compressed.`);
       next.textures[i] = shape.listCapacity === undefined ? members[0].views : context.list(members).views;
     }
   }
