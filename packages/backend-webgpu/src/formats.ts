@@ -64,12 +64,19 @@ export function allowsAnisotropy({ kind, sampler }: TextureShape): boolean {
   return kind !== "1d" && sampler.filter === "linear" && sampler.mipFilter === "linear";
 }
 
-function hasCompressed(kind: TextureKind, { features }: DeviceProfile): boolean {
-  return features.has(kind === "3d" ? "texture-compression-bc-sliced-3d" : "texture-compression-bc");
+/** In compute passes, Chromium's software adapter reads zeros from BC textures and across the edges of cube faces. */
+function isSwiftShader({ adapterInfo }: DeviceProfile): boolean {
+  return adapterInfo?.architecture === "swiftshader";
+}
+
+export function hasCompressed(kind: TextureKind, profile: DeviceProfile): boolean {
+  const feature = kind === "3d" ? "texture-compression-bc-sliced-3d" : "texture-compression-bc";
+  return profile.features.has(feature) && !isSwiftShader(profile);
 }
 
 function sampling(shape: TextureShape, profile: DeviceProfile): HardwareSampling {
-  const filter = storedFormat(shape.format, profile).filterable && !needsAtlas(shape, profile);
+  const brokenSeams = shape.kind === "cube" && isSwiftShader(profile);
+  const filter = storedFormat(shape.format, profile).filterable && !brokenSeams && !needsAtlas(shape, profile);
   return { filter, border: false, gradients: filter && (shape.sampler.anisotropy === 1 || allowsAnisotropy(shape)) };
 }
 

@@ -3,6 +3,7 @@
 export interface DeviceProfile {
   /** WebGPU's names for the optional features that the device has. */
   readonly features: { has(feature: string): boolean };
+  readonly adapterInfo?: { readonly architecture: string };
   readonly limits: {
     readonly maxSampledTexturesPerShaderStage: number;
     readonly maxSamplersPerShaderStage: number;

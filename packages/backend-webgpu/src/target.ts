@@ -12,7 +12,7 @@ export interface GeneratedWgsl extends Generated, Listing {
   readonly layout: Layout;
 }
 
-/** Generates for a `GPUDevice` or `GPUAdapter`, or by default for a device with no optional features. */
+/** Generates for a `GPUDevice`, or by default for a device with no optional features. */
 export function wgslTarget(device: DeviceProfile = BASELINE): Target<GeneratedWgsl> {
   return {
     textures: textureCapabilities(device),

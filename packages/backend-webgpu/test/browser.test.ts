@@ -1,29 +1,14 @@
-import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium, type Browser, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { CHROMIUM, NO_CHROMIUM } from "../../../test/support/chromium.js";
+import { testNeeding } from "../../../test/support/needs.js";
 import { bundle } from "../scripts/bundle.js";
 import type { scenarios } from "./browser/page.js";
-import { testNeeding } from "./support.js";
 
-const FLAGS = [
-  "--enable-unsafe-webgpu",
-  "--enable-features=Vulkan",
-  "--use-vulkan=swiftshader",
-  "--use-angle=swiftshader",
-];
-
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
-const browserTest = testNeeding(
-  "browser",
-  executablePath ? undefined : "there is no chromium on PATH. Install Debian's.",
-);
+const browserTest = testNeeding("browser", CHROMIUM.executablePath ? undefined : NO_CHROMIUM);
 
 const chunks = await bundle(fileURLToPath(new URL("browser/page.ts", import.meta.url)));
 const server = createServer(({ url }, response) => {
@@ -35,9 +20,9 @@ let browser: Browser | undefined;
 let page: Page;
 
 beforeAll(async () => {
-  if (!executablePath) return;
+  if (!CHROMIUM.executablePath) return;
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  browser = await chromium.launch({ executablePath, args: FLAGS });
+  browser = await chromium.launch(CHROMIUM);
   page = await browser.newPage();
   await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
   await page.evaluate(`import("/${chunks[0].fileName}").then(() => {})`);

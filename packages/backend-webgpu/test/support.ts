@@ -1,14 +1,7 @@
-// Skips loudly where WebGPU or a browser is absent, unless TEXELATE_REQUIRE names it.
-import { onTestFinished, test } from "vitest";
+import { onTestFinished } from "vitest";
 import { webgpu } from "@texelate/backend-webgpu";
+import { testNeeding } from "../../../test/support/needs.js";
 import { findAdapter } from "../dist/adapter.js";
-
-export function testNeeding(requirement: string, absence: string | undefined) {
-  if (!absence) return test;
-  if (process.env.TEXELATE_REQUIRE?.split(",").includes(requirement)) throw new Error(absence);
-  console.warn(`Skipping tests that need ${requirement}: ${absence}`);
-  return test.skip;
-}
 
 const probed = await webgpu.probe();
 export const gpuTest = testNeeding("webgpu", probed.available ? undefined : probed.reason);

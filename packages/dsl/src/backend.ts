@@ -37,3 +37,4 @@ export { hostParameters, parameterName } from "./runtime/signatures.js";
 export { describeImage, levelSize } from "./textures/description.js";
 export { isInteger } from "./textures/formats.js";
 export { builtinTable } from "./language/table.js";
+export { dryDriver } from "./runtime/dry.js";

@@ -6,3 +6,4 @@ export { openDevice } from "./runtime/open.js";
 export type * from "./runtime/types.js";
 export { verify, type VerifyOptions } from "./runtime/verify.js";
 export * from "./language/index.js";
+export { dryDevice } from "./runtime/dry.js";

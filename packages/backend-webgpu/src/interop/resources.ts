@@ -14,7 +14,7 @@ import {
 import { BUFFER_USAGE } from "../device/flags.js";
 import type { Queue } from "../device/queue.js";
 import { imageOf, SMALLEST_BUFFER, type Buffer, type Image } from "../device/resources.js";
-import { storedFormat } from "../formats.js";
+import { hasCompressed, storedFormat } from "../formats.js";
 import type { WrapTextureOptions } from "../types.js";
 import { checkClass } from "./classes.js";
 
@@ -77,6 +77,9 @@ export function wrapGpuTexture(
   }
   const format = checkChoice(`The format for a ${texture.format} texture`, wanted.format ?? formats[0], formats);
   const kind = checkChoice("The kind for a texture of this size", wanted.kind ?? kinds[0], kinds);
+  if (format.startsWith("bc") && !hasCompressed(kind, queue.gpu)) {
+    refuse("This adapter cannot read BC textures in kernels. Pass the blocks to device.texture(), which decodes them.");
+  }
   const size = [texture.width, texture.height, texture.depthOrArrayLayers] as const;
   const description = { kind, format, size, levels: texture.mipLevelCount };
   const wrapper = Object.assign(imageOf(texture, description, storedFormat(format, queue.gpu)), FOREIGN);

@@ -11,7 +11,6 @@ import {
   type Writer,
 } from "@texelate/dsl/backend";
 import type { Layout, ViewKind } from "../layout.js";
-import { callHelper } from "./helpers.js";
 
 type TextureAccess<Kind> = Extract<Effect, { kind: Kind }>;
 
@@ -95,13 +94,7 @@ export function printTexelStore(stmt: TextureAccess<"texelStore">, scope: Textur
   const { texels } = scope.layout.textures[stmt.texture.binding];
   const members = texels.map((binding) => scope.bindingNames[binding]);
   const view = viewAt(scope, texels[0]);
-  const channels = [0, 1, 2, 3].map((channel) => {
-    if (channel >= stmt.values.length) return "0";
-    const value = out.expr(stmt.values[channel]);
-    if (!view.stored.format.endsWith("16float")) return value;
-    // Hardware may truncate to half precision, so it gets a value that needs no rounding.
-    return callHelper("from_half", [callHelper("to_half", [value], out)], out);
-  });
+  const channels = [0, 1, 2, 3].map((channel) => (channel < stmt.values.length ? out.expr(stmt.values[channel]) : "0"));
   const args = [...texelArguments(view, stmt.at, out), call(`vec4<${view.stored.scalar}>`, ...channels)];
   callOnMember("textureStore", stmt.texture, members, args, undefined, out);
 }

@@ -1,0 +1,32 @@
+// The code that an example's kernels become on each platform, whether or not this machine has it.
+import { jsTarget } from "@texelate/backend-cpu/target";
+import { target as cudaTarget } from "@texelate/backend-cuda/target";
+import { wgslTarget } from "@texelate/backend-webgpu/target";
+import { dryDevice, type Device, type Explanation } from "@texelate/dsl";
+import type { Language } from "../protocol.js";
+import { photoOn, type Draw } from "./example.js";
+
+const TARGETS = { wgsl: wgslTarget(), cuda: cudaTarget, js: jsTarget };
+
+function sections({ kernel, notes, source, materialised }: Explanation): string[] {
+  const lines = notes.map(
+    ({ subject, operation, native, reason }) =>
+      `// ${subject}.${operation} is ${native ? "native" : "emulated"}${reason ? `: ${reason}` : ""}`,
+  );
+  // The JavaScript ends with a source map, which is for debuggers.
+  const code = source.replace(/^\/\/# source.*$/gm, "").trim();
+  return [...materialised.flatMap(sections), [`// ━━━ ${kernel} ━━━`, ...lines, "", code].join("\n")];
+}
+
+export async function generatedSource(draw: Draw, language: Language): Promise<string> {
+  const device = dryDevice(TARGETS[language]);
+  const photo = await photoOn(device, undefined);
+  const found = new Set<string>();
+  const note = (explanation: Explanation): void => sections(explanation).forEach((section) => found.add(section));
+  const watchers: Pick<Device, "render" | "run"> = {
+    render: (target, call) => note(device.explain(call, target)),
+    run: (threads, call) => note(device.explain(call, threads)),
+  };
+  await draw(Object.assign(device, watchers), { photo, time: 0 });
+  return [...found].join("\n\n\n");
+}
