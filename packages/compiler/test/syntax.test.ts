@@ -18,7 +18,7 @@ test.each([
   ["const f = (...a) => 1;", "a rest parameter"],
   ["const { a, ...b } = x;", "a rest element"],
   ["return x?.a.b;", "optional chaining"],
-  ["return x ?? 1;", "`??`"],
+  ["return 1 in x;", "`in`"],
   ["return typeof x;", "`typeof`"],
   ["return 1e999;", "a number this large"],
   ["return { [x]: 1 };", "a computed key"],

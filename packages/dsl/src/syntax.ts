@@ -86,7 +86,7 @@ export type Expression =
   | Node<"new", { callee: Expression; args: readonly Expression[] }>
   | Node<"unary", { operator: "+" | "-" | "!" | "~"; operand: Expression }>
   | Node<"update", { operator: "++" | "--"; prefix: boolean; target: Expression }>
-  /** Arithmetic, comparisons, `&&`, `||` and the comma, as JavaScript spells them. */
+  /** Arithmetic, comparisons, `&&`, `||`, `??` and the comma, as JavaScript spells them. */
   | Node<"binary", { operator: string; left: Expression; right: Expression }>
   /** `operator` is "" for `=`, and "+" for `+=`. An array or object literal as `target` destructures. */
   | Node<"assign", { operator: string; target: Expression; value: Expression }>

@@ -7,7 +7,7 @@ import { isFloatLiteral } from "./spelling.js";
 import { functionNode } from "./statements.js";
 import { describe } from "./unsupported.js";
 
-const MISSING_OPERATORS = ["in", "instanceof", "??", "??="];
+const MISSING_OPERATORS = ["in", "instanceof"];
 
 export function expression(context: Context, wrapped: ts.Expression): Expression {
   const node = unwrap(wrapped);

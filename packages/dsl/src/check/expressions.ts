@@ -165,10 +165,19 @@ export function aggregate(
   return { kind, cells, alias, facts };
 }
 
+/** Literals inside one that moves into memory go with it, and need no memory of their own. */
+function keepOutOfMemory(cx: Context, node: Expression): void {
+  if (node.kind === "object") for (const [, member] of node.members) keepOutOfMemory(cx, member);
+  if (node.kind !== "array") return;
+  cx.frame.facts.child(node).indexed = false;
+  for (const element of node.elements) keepOutOfMemory(cx, element);
+}
+
 function arrayLiteral(cx: Context, node: Of<"array">): Value {
+  const facts = cx.frame.facts.child(node);
+  if (facts.indexed) for (const element of node.elements) keepOutOfMemory(cx, element);
   const items = evaluateAll(cx, node.elements);
   at(cx, node);
-  const facts = cx.frame.facts.child(node);
   const array = facts.indexed ? arrayOfItems(cx, items, facts) : undefined;
   return (
     array ??
