@@ -26,13 +26,16 @@ for (const [format, channels, blockBytes, tolerance] of [
 ]) {
   conform(
     `random blocks of ${format} decode in software as on the device`,
-    async (device) => {
+    async (device, _, context) => {
       const data = seeded(format).bytes(64 * 64 * blockBytes);
       // BC7's mode is the count of low zero bits, so random bytes would seldom reach the later ones.
       for (let i = 0; format.startsWith("bc7") && i < data.length; i += 16) data[i] = (data[i] | 1) << ((i / 16) % 8);
+      const whole = device.texture({ size: [256, 256], format, data });
+      const { notes } = device.explain(copy(whole), device.texture({ size: [1, 1], format: `${channels}32float` }));
+      if (!notes.find((note) => note.operation === `decoding ${format}`).native) context.skip("it has no BC decoder");
       const size = [255, 254];
       const software = await decoded(device, device.texture({ size, format, data }), channels);
-      const hardware = await decoded(device, device.texture({ size: [256, 256], format, data }), channels, size);
+      const hardware = await decoded(device, whole, channels, size);
       expectClose(software, hardware, tolerance);
     },
     { on: (subject) => subject.family !== "cpu" },

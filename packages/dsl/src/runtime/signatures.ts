@@ -50,7 +50,10 @@ function sameSampler(a: SamplerState, b: SamplerState): boolean {
 
 /** Whether two textures could be members of one list. */
 export function sameSampling(a: TextureShape, b: TextureShape): boolean {
-  return a === b || (a.format === b.format && a.kind === b.kind && sameSampler(a.sampler, b.sampler));
+  if (a === b) return true;
+  return (
+    a.format === b.format && a.decodedFrom === b.decodedFrom && a.kind === b.kind && sameSampler(a.sampler, b.sampler)
+  );
 }
 
 export function checkOwned(what: string, owned: Owned, lifetimes: Lifetimes): void {
@@ -87,20 +90,28 @@ function textureShape(what: string, value: unknown, lifetimes: Lifetimes): Textu
   return state.shape;
 }
 
+function mixedList(what: string, ...shapes: [odd: TextureShape, first: TextureShape]): TexelateError {
+  const [odd, first] = shapes.map((shape) => ({ ...shape, format: shape.decodedFrom ?? shape.format }));
+  const field = (["kind", "format", "sampler"] as const).find(
+    (name) => JSON.stringify(odd[name]) !== JSON.stringify(first[name]),
+  );
+  return new TexelateError(
+    "mixed-list",
+    field
+      ? `Textures in a list share their kind, format and sampler, but the ${field} of ${what} is ` +
+          `${JSON.stringify(odd[field])} and the first one's is ${JSON.stringify(first[field])}.`
+      : `${what} and the first member are stored differently, since only one has sides that are multiples of 4. ` +
+          `In a list of ${first.format}, either all have or none.`,
+  );
+}
+
 function listShape(what: string, list: unknown, lifetimes: Lifetimes): TextureShape {
   if (!Array.isArray(list) || list.length === 0) throw invalid(what, "a list of at least one texture", list);
   if (list.length > LIMITS.listLength) throw pastLimit(`The length of ${what}`, list.length, LIMITS.listLength);
   const shapes = Array.from(list, (member, i) => textureShape(`${what}[${i}]`, member, lifetimes));
   const [first] = shapes;
   const odd = shapes.findIndex((shape) => !sameSampling(shape, first));
-  if (odd >= 0) {
-    const field = (["kind", "format"] as const).find((name) => shapes[odd][name] !== first[name]) ?? "sampler";
-    throw new TexelateError(
-      "mixed-list",
-      `Textures in a list share their kind, format and sampler, but the ${field} of ${what}[${odd}] is ` +
-        `${JSON.stringify(shapes[odd][field])} and the first one's is ${JSON.stringify(first[field])}.`,
-    );
-  }
+  if (odd >= 0) throw mixedList(`${what}[${odd}]`, shapes[odd], first);
   return { ...first, mipmapped: shapes.some((shape) => shape.mipmapped), listCapacity: listCapacity(list.length) };
 }
 

@@ -75,7 +75,7 @@ class HostTexture implements Texture {
     const state: TextureState = {
       owned,
       description: image,
-      shape: viewShape(image, sampler, levels),
+      shape: { ...viewShape(image, sampler, levels), ...(texels.blocks && { decodedFrom: format }) },
       views: [{ image: owned.handle, baseLevel, levels }],
       extent,
       writable: !formatInfo(format).blockBytes,

@@ -30,7 +30,7 @@ function typeOf(texture: Bound, isList: boolean): Pick<Opaque, "description" | "
   const texelName = typeName(texelTypeOf(shape));
   const writable = shape.listCapacity === undefined && !isVirtual(texture);
   return {
-    description: `${sampled}<${texelName}>${isList ? "[]" : ""} (${shape.format})`,
+    description: `${sampled}<${texelName}>${isList ? "[]" : ""} (${shape.decodedFrom ?? shape.format})`,
     fits: (name, texel, list) =>
       list === isList &&
       (name === sampled || (writable && name === surface)) &&

@@ -69,7 +69,7 @@ function gather(read: sampling.Read, [given]: readonly Value[]): Value {
 
 function store({ texture, at, layer }: sampling.Read, [value]: readonly Value[]): Value {
   const { cx, name, shape } = texture;
-  if (texture.member || isVirtual(texture) || formatInfo(shape.format).blockBytes) {
+  if (texture.member || isVirtual(texture) || formatInfo(shape.decodedFrom ?? shape.format).blockBytes) {
     const what = texture.member ? "a list" : isVirtual(texture) ? "a virtual texture" : "compressed";
     cx.fail("read-only", `\`${name}\` is ${what}, so it cannot be written.`, "Pass one uncompressed texture.");
   }

@@ -9,6 +9,7 @@ import { cubeFootprint } from "../library/cube.js";
 import { filterAt, filterBSplineNatively, filterCubic, footprint } from "../library/filter.js";
 import * as levels from "../library/levels.js";
 import { callLibrary, inverseExtent, isVirtual, SIZE_FIELDS, type Bound } from "./bound.js";
+import { formatInfo } from "./formats.js";
 import { libraryHandle, sampleNatively } from "./handle.js";
 import { pendingScale } from "./texels.js";
 import type { Spline } from "./types.js";
@@ -29,14 +30,22 @@ function obstacle(texture: Bound): string | undefined {
   if (isVirtual(texture)) return FUSED;
   if (shape.sampler.precision === "exact") return 'the precision is "exact"';
   const hardware = cx.capabilities.sampling(shape);
-  if (!hardware.filter) return `the device does not filter ${shape.listCapacity ? "this list of " : ""}${shape.format}`;
+  if (!hardware.filter)
+    return `the device does not filter ${shape.format} in ${shape.listCapacity ? "this list" : `a ${shape.kind} texture`}`;
   if (!hardware.border && shape.sampler.address.includes("border")) return "the device has no such border";
   return undefined;
 }
 
+function note({ cx, name }: Bound, operation: string, reason: string | undefined): void {
+  cx.note({ subject: name, operation, native: !reason, ...(reason && { reason }) });
+}
+
 /** Records for `explain` how a read is done, and returns whether that is natively. */
 function decide({ texture, operation }: Read, reason: string | undefined): boolean {
-  texture.cx.note({ subject: texture.name, operation, native: !reason, ...(reason && { reason }) });
+  const { format, decodedFrom } = texture.shape;
+  if (decodedFrom) note(texture, `decoding ${decodedFrom}`, `a kernel decoded it to ${format} on upload`);
+  else if (formatInfo(format).blockBytes) note(texture, `decoding ${format}`, undefined);
+  note(texture, operation, reason);
   return !reason;
 }
 

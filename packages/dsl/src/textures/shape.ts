@@ -18,6 +18,8 @@ export interface TextureShape {
   readonly kind: TextureKind;
   /** As the device stores it: a BC texture that was decoded on upload has an uncompressed format here. */
   readonly format: Format;
+  /** The BC format that it was decoded from, if it was. */
+  readonly decodedFrom?: Format;
   readonly sampler: SamplerState;
   /** The bound view has more than one level. For a list, some member's has. */
   readonly mipmapped: boolean;
