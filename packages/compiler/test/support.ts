@@ -14,7 +14,8 @@ export function extracted(source: string, files: Record<string, string> = {}, fi
     return path in files ? { file: path, source: files[path] } : undefined;
   };
   const { code } = compile(source, file, { load });
-  return [...code.matchAll(/(\{ "texelate": 1,.*?), "read": \[/g)].map((match) => JSON.parse(`${match[1]}}`));
+  const literals = code.matchAll(/(\{ (?:"texelate": 1,|\.\.\.JSON).*?), "read": \[/g);
+  return [...literals].map((match) => new Function(`return ${match[1]}}`)());
 }
 
 export function nodesOf(root, kind: string) {

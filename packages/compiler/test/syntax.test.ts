@@ -1,4 +1,5 @@
 import { transform } from "@texelate/compiler";
+import { LIMITS } from "@texelate/dsl/backend";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { extracted, IMPORTS, nodesOf } from "./support.js";
@@ -29,6 +30,17 @@ test.each([
   [`return 1${" + 1".repeat(5000)};`, "nesting deeper than 400 levels"],
 ])("unsupported syntax %# is named", (body, what) => {
   expect(nodesOf(bodyOf(body), "unsupported").map((node) => node.what)).toEqual([what]);
+});
+
+test("a long function is extracted whole, and one past the limit is refused", () => {
+  expect(bodyOf("x += 1;\n".repeat(1000))).toHaveLength(1000);
+  expect(bodyOf(`/*${"-".repeat(LIMITS.sourceCharacters)}*/`)[0].what).toContain(
+    `${LIMITS.sourceCharacters} characters`,
+  );
+});
+
+test("a file too deep for the parser is named", () => {
+  expect(() => bodyOf(`${"(".repeat(20_000)}x${")".repeat(20_000)}`)).toThrow("/main.ts is nested too deeply");
 });
 
 test("a literal is a float if it has a point or is not whole", () => {

@@ -91,3 +91,8 @@ export function pickChannels(bytes: Uint8Array, partBytes: number, count: number
   }
   return picked;
 }
+
+/** Where a picture's own channels lie once a decoder has made it RGBA. Two channels are grey and alpha. */
+export function rgbaChannels(channels: number): number[] {
+  return channels === 2 ? [0, 3] : [0, 1, 2, 3].slice(0, channels);
+}

@@ -30,7 +30,7 @@ export async function loadTexture<T = unknown>(
   const checked = checkOptions("the options of loadTexture()", options, ["sampler", "levels", "srgb"]);
   checkChoice("srgb", checked.srgb ?? false, [true, false]);
 
-  const action = `load ${isBytes ? `the ${source.length} bytes given` : source}`;
+  const action = `load ${isBytes ? `the ${source.length} bytes given` : String(source).replace(/^(data:.{20}).+/s, "$1…")}`;
   // A copy, since decoding takes a while and the caller may reuse its bytes.
   const bytes = isBytes ? new Uint8Array(source) : await platform.read(source).catch(fail(action, "file-access"));
   return decode(bytes, device.limits)

@@ -39,7 +39,7 @@ describe.skipIf(isSkipped)("in a browser", () => {
     expect(await load(readFileSync(join(SHARED, name)))).toEqual(EXPECTED_SUMMARIES[name]);
   });
 
-  test.each(readdirSync(fixture("")).filter((name) => /png$|dds$|progressive/.test(name)))(
+  test.each(readdirSync(fixture("")).filter((name) => /palette|dds$|progressive/.test(name)))(
     "%s loads as in Node.js",
     async (name) => {
       expect(await load(readFileSync(fixture(name)))).toEqual(
@@ -47,6 +47,13 @@ describe.skipIf(isSkipped)("in a browser", () => {
       );
     },
   );
+
+  test("an interlaced 2-bit PNG loses only the colour of its transparent texels", async () => {
+    const path = fixture("interlaced-2-bit.png");
+    const texture = await loadTexture(device, path);
+    texture.write((await texture.read()).map((value) => (value === 85 ? 0 : value)));
+    expect(await load(readFileSync(path))).toEqual(await summarise(texture));
+  });
 
   test("WebP keeps its alpha", async () => {
     expect(await load(readFileSync(fixture("alpha.webp")))).toMatchObject({ format: "rgba8unorm", size: [2, 1] });

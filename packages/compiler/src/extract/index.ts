@@ -81,7 +81,12 @@ function syntaxOf(
 /** Deeper syntax would overflow the call stack here, in a bundler or in the checker. */
 const MAX_DEPTH = 400;
 
+/** The checker's own limit, applied here so that a refusal is quick. */
+const MAX_CHARACTERS = 2_000_000;
+
 function convert(context: Context, root: FunctionSyntax): FunctionNode {
+  if (root.getWidth() > MAX_CHARACTERS)
+    return refusal(context.at(root), `a function of over ${MAX_CHARACTERS} characters`);
   const depths = new Map<ts.Node, number>();
   let tooDeep: ts.Node | undefined;
   walk(root, (node) => {

@@ -1,5 +1,15 @@
-// JPEG and WebP in browsers, by the browser's own decoders.
-import { bytesOf, checkShape, corrupt, pickChannels, plainFormat, textOf, type Image, type Limits } from "../image.js";
+// Pictures in browsers, by the browser's own decoders. A header tells which of their four channels the file has.
+import {
+  bytesOf,
+  checkShape,
+  corrupt,
+  pickChannels,
+  plainFormat,
+  rgbaChannels,
+  textOf,
+  type Image,
+  type Limits,
+} from "../image.js";
 
 interface Header {
   readonly channels: number;
@@ -28,8 +38,22 @@ function webpHeader(bytes: Uint8Array): Header {
   return { channels: flags & 0x10 ? 4 : 3 };
 }
 
-export async function decodeWithBrowser(bytes: Uint8Array, type: "jpeg" | "webp", limits: Limits): Promise<Image> {
-  const { channels, size: claimed } = type === "jpeg" ? jpegHeader(bytes) : webpHeader(bytes);
+/** Only for grey and palette files. */
+function pngHeader(bytes: Uint8Array): Header {
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  let channels = bytes[25] === 0 ? 1 : 3;
+  for (let at = 8; at + 12 <= bytes.length; at += 12 + view.getUint32(at)) {
+    const chunk = textOf(bytes.subarray(at + 4, at + 8));
+    if (chunk === "tRNS") channels++;
+    if (chunk === "IEND") return { channels, size: [view.getUint32(16), view.getUint32(20)] };
+  }
+  throw corrupt("it is truncated");
+}
+
+const HEADERS = { jpeg: jpegHeader, webp: webpHeader, png: pngHeader };
+
+export async function decodeWithBrowser(bytes: Uint8Array, type: keyof typeof HEADERS, limits: Limits): Promise<Image> {
+  const { channels, size: claimed } = HEADERS[type](bytes);
   const format = plainFormat(channels, 8, "unorm");
   if (claimed) checkShape({ format, size: claimed }, limits);
   const bitmap = await createImageBitmap(new Blob([bytes.slice()]), { colorSpaceConversion: "none" });
@@ -39,7 +63,7 @@ export async function decodeWithBrowser(bytes: Uint8Array, type: "jpeg" | "webp"
     const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true })!;
     context.drawImage(bitmap, 0, 0);
     const rgba = bytesOf(context.getImageData(0, 0, width, height).data);
-    return { format, size: [width, height], levels: [pickChannels(rgba, 1, 4, [0, 1, 2, 3].slice(0, channels))] };
+    return { format, size: [width, height], levels: [pickChannels(rgba, 1, 4, rgbaChannels(channels))] };
   } finally {
     bitmap.close();
   }

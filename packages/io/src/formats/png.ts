@@ -4,6 +4,11 @@ import { bytesOf, checkShape, corrupt, plainFormat, type Image, type Limits } fr
 
 const HEADER_BYTES = 33;
 
+/** The library misreads interlaced files of under 8 bits. */
+export function canDecodePng(bytes: Uint8Array): boolean {
+  return !(bytes[24] < 8 && bytes[28] === 1);
+}
+
 export function decodePng(bytes: Uint8Array, limits: Limits): Image {
   if (bytes.length < HEADER_BYTES) throw corrupt("it is truncated");
   const header = new DataView(bytes.buffer, bytes.byteOffset);

@@ -2,7 +2,7 @@
 import type { Data, Texture } from "@texelate/dsl";
 import { formatInfo } from "@texelate/dsl/backend";
 import sharp, { type Channels } from "sharp";
-import { checkShape, pickChannels, plainFormat, unsupported, type Image, type Limits } from "../image.js";
+import { checkShape, pickChannels, plainFormat, rgbaChannels, unsupported, type Image, type Limits } from "../image.js";
 
 const DEPTHS = new Map([
   ["uchar", { bits: 8, encoding: "unorm" }],
@@ -14,9 +14,8 @@ const JPEG_QUALITY = 92;
 export async function decodeWithSharp(bytes: Uint8Array, limits: Limits): Promise<Image> {
   const options = { failOn: "error", limitInputPixels: false, autoOrient: true } as const;
   const { depth, space, hasAlpha, channels: stored, autoOrient } = await sharp(bytes, options).metadata();
-  const isGrey = stored <= 2;
   // Inks and Lab have no texture format, so they become RGB. All else keeps its stored values.
-  const isConverted = !isGrey && !["srgb", "rgb", "rgb16", "scrgb"].includes(space);
+  const isConverted = stored > 2 && !["srgb", "rgb", "rgb16", "scrgb"].includes(space);
   const { bits, encoding } = DEPTHS.get(isConverted && depth !== "ushort" ? "uchar" : depth) ?? {};
   if (!bits || !encoding) throw unsupported(`samples of type ${depth} are not supported`);
   if (stored > 4 && !isConverted) throw unsupported(`it has ${stored} channels, and a texture has at most 4`);
@@ -31,8 +30,7 @@ export async function decodeWithSharp(bytes: Uint8Array, limits: Limits): Promis
     .raw({ depth: bits === 8 ? "uchar" : depth })
     .toBuffer({ resolveWithObject: true });
   if (info.channels < channels) throw unsupported(`${stored} channels of type ${depth} are not supported`);
-  const kept = (isGrey ? [0, 3] : [0, 1, 2, 3]).slice(0, channels);
-  return { ...shape, levels: [pickChannels(data, bits / 8, info.channels, kept)] };
+  return { ...shape, levels: [pickChannels(data, bits / 8, info.channels, rgbaChannels(channels))] };
 }
 
 export async function encodeWithSharp(
