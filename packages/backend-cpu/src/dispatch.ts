@@ -19,7 +19,7 @@ export interface Kernel {
   readonly program: Program;
   readonly executable: Executable;
   readonly loops: boolean;
-  /** For one invocation: a guess from the size of the code at first, then what the last launch took. */
+  /** For one invocation: a guess from the size of the code, or if that has loops, what the last launch took. */
   milliseconds: number;
 }
 
@@ -60,5 +60,5 @@ export async function dispatch(kernel: Kernel, launch: CpuLaunch, queue: Queue, 
   }
   let busy = performance.now() - start;
   if (at < boxes.length) busy += await pool!.run(kernel.executable, job.args, boxes.slice(at));
-  kernel.milliseconds = busy / invocations;
+  if (kernel.loops) kernel.milliseconds = busy / invocations;
 }

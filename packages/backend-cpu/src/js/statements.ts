@@ -9,6 +9,9 @@ export const ARRAY_TYPES = { f32: "Float32Array", i32: "Int32Array", u32: "Uint3
 export const AXES = "xyz";
 const PASSES_NAN_ON: ReadonlySet<string> = new Set(["bitcast", "fromHalf", "select", "convert"]);
 
+/** Each takes a place on the stack, so a function keeps any more in an array. */
+const MOST_VARIABLES = 4096;
+
 export interface Printing {
   readonly program: Program;
   readonly names: Namer;
@@ -28,6 +31,9 @@ export function indented(lines: readonly Line[]): Line[] {
 export function printFunction(func: Func, name: string, suspends: boolean, printing: Printing): Line[] {
   const { program, names, sites, reused } = printing;
   const lines: Line[] = [];
+  const overflow = new Map<Variable, string>();
+  const nameOf = (variable: Variable): string => overflow.get(variable) ?? names.of(variable);
+  let declared = 0;
   let depth = 1;
   let span: Span | undefined;
   const write = (text: string): void => void lines.push({ text: "  ".repeat(depth) + text, span });
@@ -37,7 +43,7 @@ export function printFunction(func: Func, name: string, suspends: boolean, print
       case "const":
         return literal(node.value, node.type);
       case "ref":
-        return names.of(node.variable);
+        return nameOf(node.variable);
       case "uniform":
         return names.of(program.uniforms[node.index]);
       case "input":
@@ -78,8 +84,9 @@ export function printFunction(func: Func, name: string, suspends: boolean, print
   }
 
   function declare(variable: Variable, value: string, guard?: Expr): void {
-    const keyword = variable.mutable ? "let" : "const";
-    write(`${keyword} ${names.of(variable)} = ${guard ? `${expr(guard)} ? ${value} : 0` : value};`);
+    if (++declared > MOST_VARIABLES) overflow.set(variable, `tx_overflow[${overflow.size}]`);
+    const keyword = overflow.has(variable) ? "" : variable.mutable ? "let " : "const ";
+    write(`${keyword}${nameOf(variable)} = ${guard ? `${expr(guard)} ? ${value} : 0` : value};`);
   }
 
   function atomic({ memory, index, op, value, expected }: Of<"atomic">): string {
@@ -115,7 +122,7 @@ export function printFunction(func: Func, name: string, suspends: boolean, print
         return declare(stmt.variable, expr(stmt.value));
       case "assign":
         watchForNaN(stmt.value);
-        return write(`${names.of(stmt.variable)} = ${expr(stmt.value)};`);
+        return write(`${nameOf(stmt.variable)} = ${expr(stmt.value)};`);
       case "if":
         nested(`if (${expr(stmt.test)}) {`, stmt.yes);
         if (stmt.no.length > 0) nested("} else {", stmt.no);
@@ -171,6 +178,7 @@ export function printFunction(func: Func, name: string, suspends: boolean, print
   func.body.forEach(statement);
   if (func.results.length === 1) write(`return ${expr(func.results[0])};`);
   else func.results.forEach((result, i) => write(`tx_results[${i}] = +${expr(result)};`));
+  if (overflow.size > 0) lines.unshift({ text: `  const tx_overflow = new Array(${overflow.size});` });
   const params = func.params.map((param) => names.of(param)).join(", ");
   return [{ text: `function${suspends ? "*" : ""} ${name}(${params}) {` }, ...lines, { text: "}" }];
 }

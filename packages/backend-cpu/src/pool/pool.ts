@@ -15,15 +15,12 @@ export interface Pool {
 
 export function createPool(threads: number): Pool {
   const control = new Int32Array(new SharedArrayBuffer((CONTROL.boxes + MAX_TILES * BOX_WORDS) * 4));
-  const loaded = new WeakMap<Executable, number>();
+  /** The first `holders` workers have the code. */
+  const loaded = new WeakMap<Executable, { readonly kernel: number; holders: number }>();
   const workers: Thread[] = [];
   let nextKernel = 0;
   let pending: { resolve(milliseconds: number): void; reject(error: TexelateError): void } | undefined;
   let failure: TexelateError | undefined;
-
-  function broadcast(message: unknown): void {
-    for (const worker of workers) worker.send(message);
-  }
 
   function finishJob(): void {
     if (failure) return;
@@ -43,9 +40,10 @@ export function createPool(threads: number): Pool {
     void close();
   }
 
-  function startWorkers(): void {
+  /** A job with few tiles starts few workers. */
+  function startWorkers(wanted: number): void {
     try {
-      for (let index = 0; index < threads; index++) {
+      for (let index = workers.length; index < wanted; index++) {
         workers.push(startThread(WORKER_SOURCE, { message: finishJob, death: fail }));
         workers[index].send({ kind: "start", control, index, threads });
       }
@@ -54,30 +52,35 @@ export function createPool(threads: number): Pool {
     }
   }
 
-  function load(executable: Executable): number {
-    if (!loaded.has(executable)) {
-      broadcast({ kind: "load", kernel: nextKernel, code: executable.code });
-      loaded.set(executable, nextKernel++);
+  function load(executable: Executable, wanted: number): number {
+    if (!loaded.has(executable)) loaded.set(executable, { kernel: nextKernel++, holders: 0 });
+    const entry = loaded.get(executable)!;
+    for (; entry.holders < wanted; entry.holders++) {
+      workers[entry.holders].send({ kind: "load", kernel: entry.kernel, code: executable.code });
     }
-    return loaded.get(executable)!;
+    return entry.kernel;
   }
 
   function run(executable: Executable, args: unknown, boxes: readonly number[]): Promise<number> {
-    if (!failure && workers.length === 0) startWorkers();
-    if (failure) return Promise.reject(failure);
-    const kernel = load(executable);
     const tiles = boxes.length / BOX_WORDS;
+    const wanted = Math.min(tiles, threads);
+    if (!failure) startWorkers(wanted);
+    if (failure) return Promise.reject(failure);
+    const kernel = load(executable, wanted);
     control.set(boxes, CONTROL.boxes);
     Atomics.store(control, CONTROL.finished, 0);
     Atomics.store(control, CONTROL.microseconds, 0);
     const job = { kind: "run", kernel, args, firstTicket: Atomics.load(control, CONTROL.ticket), tiles };
-    for (const worker of workers.slice(0, tiles)) worker.send(job);
-    for (const worker of workers) worker.setBusy(true);
+    for (const worker of workers.slice(0, wanted)) {
+      worker.send(job);
+      worker.setBusy(true);
+    }
     return new Promise((resolve, reject) => (pending = { resolve, reject }));
   }
 
   function forget(executable: Executable): void {
-    if (loaded.has(executable)) broadcast({ kind: "forget", kernel: loaded.get(executable) });
+    const { kernel, holders = 0 } = loaded.get(executable) ?? {};
+    for (const worker of workers.slice(0, holders)) worker.send({ kind: "forget", kernel });
   }
 
   return { threads, run, forget, close };

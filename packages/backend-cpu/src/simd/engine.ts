@@ -75,8 +75,9 @@ export function createSimdEngine(heap: LinearHeap, queue: Queue, threads: number
   }
 
   function compile(generated: GeneratedWasm): WebAssembly.Module {
+    const bytes = encode(generated);
     try {
-      return new WebAssembly.Module(encode(generated));
+      return new WebAssembly.Module(bytes);
     } catch (error) {
       throw rejection(generated, error);
     }

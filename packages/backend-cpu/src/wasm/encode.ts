@@ -1,4 +1,5 @@
 // The binary format of a module.
+import { TexelateError } from "@texelate/dsl";
 import { INSTRUCTIONS, unsignedLeb, type WasmType } from "./opcodes.js";
 import { lifetimesOf, type BranchTarget, type Local, type Operand, type Step, type WasmFunction } from "./steps.js";
 
@@ -21,6 +22,10 @@ const SECTIONS = { type: 1, import: 2, function: 3, export: 7, code: 10 } as con
 const CONTROL = { block: 0x02, loop: 0x03, if: 0x04, else: 0x05, end: 0x0b, br: 0x0c, brIf: 0x0d } as const;
 const [LOCAL_GET, LOCAL_SET, I32_CONST, NO_RESULT, FUNCTION_TYPE] = [0x20, 0x21, 0x41, 0x40, 0x60];
 const HEADER = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+
+/** From the limits that all JavaScript engines share, less room for the header and the parameters. */
+const MOST_FUNCTION_BYTES = 7_650_000;
+const MOST_LOCALS = 49_900;
 
 type Bytes = readonly number[];
 
@@ -107,6 +112,14 @@ function encodeFunction(func: WasmFunction): Bytes {
   func.body.forEach(encode);
   if (func.result) push(func.result);
   bytes.push(CONTROL.end);
+  if (bytes.length > MOST_FUNCTION_BYTES || types.length > MOST_LOCALS) {
+    const size = `${bytes.length} bytes of code and ${types.length} variables`;
+    const limit = `${MOST_FUNCTION_BYTES} and ${MOST_LOCALS}`;
+    throw new TexelateError(
+      "limit",
+      `The kernel needs ${size}, and WebAssembly allows ${limit}. Split it, or use cpu.open({ engine: "js" }).`,
+    );
+  }
   return sized(bytes);
 }
 
