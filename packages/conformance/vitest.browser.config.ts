@@ -3,13 +3,10 @@ import { fileURLToPath } from "node:url";
 import texelate from "@texelate/compiler/vite";
 import { playwright } from "@vitest/browser-playwright";
 import { defineConfig } from "vitest/config";
+import { CHROMIUM, NO_CHROMIUM } from "../../test/support/chromium.js";
 
-const SWIFTSHADER = [
-  "--enable-unsafe-webgpu",
-  "--enable-features=Vulkan",
-  "--use-vulkan=swiftshader",
-  "--use-angle=swiftshader",
-];
+if (!CHROMIUM.executablePath) throw new Error(`The browser tests cannot run: ${NO_CHROMIUM}`);
+
 const settings = Object.entries(process.env).filter(([name]) => name.startsWith("TEXELATE_") || name === "CI");
 
 export default defineConfig({
@@ -21,7 +18,8 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     // These start Node.js programs, or run the compiler.
     exclude: ["test/acceptance.test.ts", "test/generated/**", "test/types/**", "**/*.node.test.ts"],
-    env: { TEXELATE_BACKENDS: "simd-threads,webgpu", ...Object.fromEntries(settings) },
+    // A quarter of each file by default, since Node.js has run them all.
+    env: { TEXELATE_BACKENDS: "simd-threads,webgpu", TEXELATE_SHARD: "1/4", ...Object.fromEntries(settings) },
     testTimeout: 120_000,
     browser: {
       enabled: true,
@@ -29,7 +27,7 @@ export default defineConfig({
       screenshotFailures: false,
       instances: [{ browser: "chromium" }],
       provider: playwright({
-        launchOptions: { executablePath: process.env.TEXELATE_CHROMIUM ?? "/usr/bin/chromium", args: SWIFTSHADER },
+        launchOptions: CHROMIUM,
       }),
     },
   },

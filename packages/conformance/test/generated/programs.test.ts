@@ -24,12 +24,18 @@ async function shrink(device: Device, program: Tapes): Promise<string> {
 for (let module = 0; module < PROGRAMS / PER_MODULE; module++) {
   let programs: Tapes[];
   let batch: ReturnType<typeof prepareBatch>;
-  conform(`module ${module} of seed ${SEED} gives JavaScript's answers`, async (device, subject) => {
-    programs ??= fc.sample(tapes, { seed: SEED * 1_000_003 + module, numRuns: PER_MODULE });
-    batch ??= prepareBatch(programs);
-    expect(batch.settledShare, "the share of threads with one right answer").toBeGreaterThan(0.3);
-    const wrong = await batch.run(device);
-    if (!wrong || subject.compilesOnly) return;
-    throw new Error(`In program ${wrong.program}, ${wrong.message}\n${await shrink(device, programs[wrong.program])}`);
-  });
+  conform(
+    `module ${module} of seed ${SEED} gives JavaScript's answers`,
+    async (device, subject) => {
+      programs ??= fc.sample(tapes, { seed: SEED * 1_000_003 + module, numRuns: PER_MODULE });
+      batch ??= prepareBatch(programs);
+      expect(batch.settledShare, "the share of threads with one right answer").toBeGreaterThan(0.3);
+      const wrong = await batch.run(device);
+      if (!wrong || subject.compilesOnly) return;
+      throw new Error(
+        `In program ${wrong.program}, ${wrong.message}\n${await shrink(device, programs[wrong.program])}`,
+      );
+    },
+    { costly: true },
+  );
 }

@@ -10,6 +10,8 @@ export interface Subject {
   readonly remedy?: string;
   /** It compiles kernels and runs none, so it reads back zeros and values are not compared. */
   readonly compilesOnly?: true;
+  /** Another subject that generates much the same code. */
+  readonly twin?: string;
   /** Loaded on demand, so that choosing one back end costs nothing for the others. */
   load(): Promise<Pick<Backend, "probe" | "open">>;
 }
@@ -31,12 +33,13 @@ export function portableSubjects(getGpu: () => Promise<GPU>, remedy: string): Su
   const loadWebGpu = async () => (await import("@texelate/backend-webgpu")).webgpu;
   return [
     cpuEngine("js", { engine: "js" }),
-    cpuEngine("simd", { engine: "simd", threads: 1 }),
-    cpuEngine("simd-threads", { engine: "simd", threads: 3 }),
-    { ...webgpu, name: "webgpu", load: loadWebGpu },
+    { ...cpuEngine("simd", { engine: "simd", threads: 1 }), twin: "simd-threads" },
+    { ...cpuEngine("simd-threads", { engine: "simd", threads: 3 }), twin: "simd" },
+    { ...webgpu, name: "webgpu", twin: "webgpu-minimal", load: loadWebGpu },
     {
       ...webgpu,
       name: "webgpu-minimal",
+      twin: "webgpu",
       async load() {
         const backend = await loadWebGpu();
         async function open(options?: { checked?: boolean }): Promise<Device> {

@@ -6,7 +6,8 @@ import { readShared } from "#platform";
 import type { Subject } from "./backends.js";
 import { setComparing } from "./checks.js";
 import { deviceFor, need, subjects } from "./devices.js";
-import { SHARD, SHARDS } from "./settings.js";
+import { seeded } from "./random.js";
+import { FULL, SHARD, SHARDS } from "./settings.js";
 
 export { expect, expectClose, expectRefusal } from "./checks.js";
 export { underEverySchedule, withFusion } from "./choices.js";
@@ -15,6 +16,8 @@ export { FULL, SEED } from "./settings.js";
 export interface CaseOptions {
   /** Use a device opened with `checked: true`. */
   readonly checked?: boolean;
+  /** It takes long to compile, so a quick run gives it to only one of two twin subjects. */
+  readonly costly?: boolean;
   /** The subjects that the case means something on. */
   readonly on?: (subject: Subject) => boolean;
 }
@@ -25,11 +28,18 @@ validatePasses(true);
 
 let cases = 0;
 
+function isTwinsTurn(subject: Subject, name: string): boolean {
+  const twin = subjects.find((other) => other.name === subject.twin);
+  return twin !== undefined && seeded(name).pick([subject.name, twin.name].sort()) === twin.name;
+}
+
 /** Adds a test named "NAME [subject]" for each subject. The cases of a file share their devices. */
-export function conform(name: string, body: Case, { checked = false, on = () => true }: CaseOptions = {}): void {
+export function conform(name: string, body: Case, options: CaseOptions = {}): void {
+  const { checked = false, costly = false, on = () => true } = options;
   const inShard = cases++ % SHARDS === SHARD - 1;
   for (const subject of subjects) {
-    test.runIf(inShard && on(subject))(`${name} [${subject.name}]`, async (context) => {
+    const leftToTwin = costly && !FULL && isTwinsTurn(subject, name);
+    test.runIf(inShard && on(subject) && !leftToTwin)(`${name} [${subject.name}]`, async (context) => {
       await need(subject, context);
       const device = await deviceFor(subject, checked);
       setComparing(!subject.compilesOnly);

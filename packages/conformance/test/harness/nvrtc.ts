@@ -1,45 +1,22 @@
 // A device that compiles every kernel with NVRTC and runs none, for machines without an NVIDIA GPU.
 import { openCompiler } from "@texelate/backend-cuda/compiler";
 import { limits, target } from "@texelate/backend-cuda/target";
-import { createDevice, formatInfo, type Driver } from "@texelate/dsl/backend";
+import { createDevice, dryDriver, type Driver } from "@texelate/dsl/backend";
 
 const ARCHITECTURE = 90;
-const nothing = (): void => {};
-const resource = () => ({ release: nothing });
 
 function compilingDriver(): Driver {
   const compiler = openCompiler({ architecture: ARCHITECTURE });
+  const dry = dryDriver(target, limits);
   return {
+    ...dry,
     backend: "cuda",
     description: compiler.description,
-    target,
-    limits,
-    rowAlignment: 4,
-    createBuffer: resource,
-    writeBuffer: nothing,
-    readBuffer: async (_buffer, _offset, bytes) => new ArrayBuffer(bytes),
-    copyBuffer: nothing,
-    createImage: (description) => ({ ...description, release: nothing }),
-    writeImage: nothing,
-    async readImage({ format, kind }, { size: [width, height, depth] }) {
-      const { bits, blockBytes } = formatInfo(format);
-      if (blockBytes) return new ArrayBuffer(Math.ceil(width / 4) * Math.ceil(height / 4) * depth * blockBytes);
-      return new ArrayBuffer((width * height * depth * target.textures.storage(format, kind)!.channels * bits) / 8);
-    },
-    copyToImage: nothing,
-    copyFromImage: nothing,
     createPipeline(generated) {
       compiler.compileSync(generated);
-      return resource();
+      return dry.createPipeline(generated);
     },
-    preparePipeline: (generated) => compiler.compile(generated).then(resource),
-    launch: nothing,
-    finish: async () => {},
-    async time(queue) {
-      queue();
-      return 1;
-    },
-    dispose: async () => {},
+    preparePipeline: (generated) => compiler.compile(generated).then(() => dry.createPipeline(generated)),
   };
 }
 

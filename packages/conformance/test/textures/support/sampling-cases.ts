@@ -45,7 +45,7 @@ async function expectWildProbesStayInside(device: Device, { texture, model, data
 
 /** Every method on a texture of random texels agrees with the model, and wild coordinates do no harm. */
 export function samplingCase(name: string, recipe: Recipe): void {
-  conform(name, async (device) => {
+  async function check(device: Device): Promise<void> {
     const random = seeded(`${SEED} ${name}`);
     const made = specimen(device, recipe, random);
     const { texture, model } = made;
@@ -59,7 +59,9 @@ export function samplingCase(name: string, recipe: Recipe): void {
     );
     await expectWildProbesStayInside(device, made, random);
     texture.dispose();
-  });
+  }
+  // Filtering 32-bit floats is optional in WebGPU, so there the twins differ.
+  conform(name, check, { costly: !recipe.format.endsWith("32float") });
 }
 
 /** The second lies outside what normalised formats can store. */
