@@ -1,1 +1,2 @@
-export {};
+export { benchmark, type Job, type Outcome } from "./benchmark.js";
+export { measure, type Timing } from "./measure.js";

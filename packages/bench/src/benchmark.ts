@@ -1,0 +1,46 @@
+import { cpu } from "@texelate/backend-cpu";
+import { cuda } from "@texelate/backend-cuda";
+import { webgpu } from "@texelate/backend-webgpu";
+import type { Backend, Device } from "@texelate/dsl";
+import { measure, type Timing } from "./measure.js";
+
+export const BACKENDS: readonly Backend[] = [cuda, webgpu, cpu];
+
+export interface Job {
+  /** Queues one run. */
+  queue(): void;
+  /** Called after the first run, before any timing. It throws if the output is wrong. */
+  check?(): void | Promise<void>;
+}
+
+export type Outcome =
+  | { readonly backend: string; readonly device: string; readonly timing: Timing }
+  | { readonly backend: string; readonly absent: string };
+
+export async function timeJob(device: Device, job: Job): Promise<Timing> {
+  job.queue();
+  await job.check?.();
+  return measure(device, job.queue);
+}
+
+/** Times a job on each back end, on a device of its own. `setUp` makes the resources. */
+export async function benchmark(
+  setUp: (device: Device) => Job | Promise<Job>,
+  backends: readonly Backend[] = BACKENDS,
+): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  for (const backend of backends) {
+    const probe = await backend.probe();
+    if (!probe.available) {
+      outcomes.push({ backend: backend.name, absent: probe.reason });
+      continue;
+    }
+    const device = await backend.open();
+    try {
+      outcomes.push({ backend: backend.name, device: device.description, timing: await timeJob(device, await setUp(device)) });
+    } finally {
+      await device.dispose();
+    }
+  }
+  return outcomes;
+}

@@ -1,0 +1,30 @@
+/** Milliseconds for one run. */
+export interface Timing {
+  readonly median: number;
+  readonly fastest: number;
+  readonly slowest: number;
+}
+
+// baselines/harness.cuh and baselines/libraries.py time in the same way.
+const BATCHES = 7;
+const BATCH_MILLISECONDS = 5;
+const MOST_RUNS = 100;
+
+/** Times batches of runs that follow each other with no cache flush. `timeRuns` gives a batch's milliseconds. */
+export async function measureBatches(timeRuns: (runs: number) => Promise<number>): Promise<Timing> {
+  await timeRuns(1);
+  const runs = Math.min(MOST_RUNS, Math.ceil(BATCH_MILLISECONDS / (await timeRuns(1))));
+  const times: number[] = [];
+  for (let batch = 0; batch < BATCHES; batch++) times.push((await timeRuns(runs)) / runs);
+  times.sort((a, b) => a - b);
+  return { median: times[BATCHES >> 1], fastest: times[0], slowest: times[BATCHES - 1] };
+}
+
+/** Times the work that `queue` queues, with the device's own timer, after a warm-up. */
+export function measure(device: { time(queue: () => void): Promise<number> }, queue: () => void): Promise<Timing> {
+  return measureBatches((runs) =>
+    device.time(() => {
+      for (let run = 0; run < runs; run++) queue();
+    }),
+  );
+}

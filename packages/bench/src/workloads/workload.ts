@@ -1,0 +1,61 @@
+import type { Data, Device, TexelCall, Texture, Trial } from "@texelate/dsl";
+import { probesOf } from "../data.js";
+
+export interface Prepared {
+  queue(): void;
+  read(): Promise<Data>;
+  tune?(): Promise<Trial[]>;
+  /** The same result with no fusion. */
+  queueUnfused?(): void;
+  /** For a peer that shares the device. */
+  readonly textures?: { readonly source: Texture; readonly target: Texture };
+}
+
+/** A workload at one size. Outputs are interleaved and tight. */
+export interface Problem {
+  readonly length: number;
+  /** From a float64 model. */
+  expected(index: number): number;
+  /** Whether the result depends on what lies outside a source, where libraries have their own rules. */
+  isOnEdge?(index: number): boolean;
+  readonly tolerance: number;
+  /** The least traffic to memory, and the least bilinear samples, for the floor. */
+  readonly bytes: number;
+  readonly samples: number;
+  setUp(device: Device): Prepared;
+}
+
+export interface Workload {
+  readonly id: string;
+  readonly title: string;
+  readonly usesTextures: boolean;
+  /** `shrink` divides each side. */
+  create(shrink: number): Problem;
+}
+
+export function rendering(device: Device, target: Texture, call: TexelCall, source?: Texture): Prepared {
+  return {
+    queue: () => device.render(target, call),
+    read: () => target.read(),
+    tune: () => device.tune(target, call),
+    textures: source && { source, target },
+  };
+}
+
+/** What is wrong with the values at the probes, if anything. */
+export function faultIn(problem: Problem, values: readonly number[], skipEdges = false): string | undefined {
+  for (const [probe, index] of probesOf(problem.length).entries()) {
+    if (skipEdges && problem.isOnEdge?.(index)) continue;
+    const expected = problem.expected(index);
+    if (!(Math.abs(values[probe] - expected) <= problem.tolerance)) {
+      return `element ${index} is ${values[probe]}, not ${expected.toPrecision(6)}`;
+    }
+  }
+  return undefined;
+}
+
+export async function checkOutput(problem: Problem, { read }: Prepared): Promise<void> {
+  const output = await read();
+  const fault = faultIn(problem, probesOf(problem.length).map((index) => output[index]));
+  if (fault) throw new Error(fault);
+}
