@@ -37,7 +37,11 @@ export async function benchmark(
     }
     const device = await backend.open();
     try {
-      outcomes.push({ backend: backend.name, device: device.description, timing: await timeJob(device, await setUp(device)) });
+      outcomes.push({
+        backend: backend.name,
+        device: device.description,
+        timing: await timeJob(device, await setUp(device)),
+      });
     } finally {
       await device.dispose();
     }

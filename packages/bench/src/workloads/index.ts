@@ -6,5 +6,15 @@ import { backProjection, rayMarch } from "./volumes.js";
 import type { Workload } from "./workload.js";
 
 export const WORKLOADS: readonly Workload[] = [
-  upscale, rotateBytes, rotateFloats, warp, blend, backProjection, rayMarch, gaussian, pipeline, saxpy, sum,
+  upscale,
+  rotateBytes,
+  rotateFloats,
+  warp,
+  blend,
+  backProjection,
+  rayMarch,
+  gaussian,
+  pipeline,
+  saxpy,
+  sum,
 ];

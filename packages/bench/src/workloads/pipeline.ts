@@ -16,7 +16,9 @@ const undistort = texelKernel((at: Texel, src: Texture2D<Vec3>, barrel: f32) => 
   return src.sample(p * (1 + barrel * dot(p, p)) + 0.5);
 });
 const recolour = texelKernel((at: Texel, src: Texture2D<Vec3>, matrix: Mat3) => matrix * src.load(at.xy));
-const normalise = texelKernel((at: Texel, src: Texture2D<Vec3>, mean: Vec3, gain: Vec3) => (src.load(at.xy) - mean) * gain);
+const normalise = texelKernel(
+  (at: Texel, src: Texture2D<Vec3>, mean: Vec3, gain: Vec3) => (src.load(at.xy) - mean) * gain,
+);
 
 export const pipeline: Workload = {
   id: "pipeline",

@@ -113,12 +113,20 @@ export const warp: Workload = {
         const { u, v, channel } = placeOf(index, to, 4);
         const [s, t] = projected(u, v);
         const stride = ([nextS, nextT]: number[]): number => Math.hypot(nextS - s, nextT - t) * from[0] * 1000;
-        const lod = Math.log2(Math.max(1, stride(projected(u + 0.001 / to[0], v)), stride(projected(u, v + 0.001 / to[1]))));
+        const lod = Math.log2(
+          Math.max(1, stride(projected(u + 0.001 / to[0], v)), stride(projected(u, v + 0.001 / to[1]))),
+        );
         const at = (level: number): number => bilinear(mipLevel(planeOf(data, from, 4, channel), level), s, t);
         return at(Math.floor(lod)) * (1 - (lod % 1)) + at(Math.floor(lod) + 1) * (lod % 1);
       },
       setUp(device) {
-        const source = device.texture({ size: from, format: "rgba8unorm", levels: "full", data, sampler: { address: "repeat" } });
+        const source = device.texture({
+          size: from,
+          format: "rgba8unorm",
+          levels: "full",
+          data,
+          sampler: { address: "repeat" },
+        });
         source.generateMipmaps();
         return rendering(device, device.texture({ size: to, format: "rgba8unorm" }), project(source, HOMOGRAPHY));
       },

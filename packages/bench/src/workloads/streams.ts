@@ -25,7 +25,7 @@ export const saxpy: Workload = {
       setUp(device) {
         const sums = device.array(f32, y);
         const call = addScaled(FACTOR, device.array(f32, x), sums);
-        return { queue: () => device.run(length, call), read: () => sums.read(), tune: () => device.tune(length, call) };
+        return { queue: () => device.run(length, call), read: () => sums.read(), explain: () => device.explain(call) };
       },
     };
   },
@@ -42,7 +42,8 @@ const addUp = kernel(
   ({ local, group }: Thread, values: DeviceArray<Vec4>, total: DeviceArray<f32>) => {
     const partials = shared(f32, GROUP / 32);
     let own = vec4(0);
-    for (let i = 0; i < VECTORS_PER_THREAD; i++) own = vec4(own + values[(group.x * VECTORS_PER_THREAD + i) * GROUP + local.x]);
+    for (let i = 0; i < VECTORS_PER_THREAD; i++)
+      own = vec4(own + values[(group.x * VECTORS_PER_THREAD + i) * GROUP + local.x]);
     const partial = subgroupAdd(own.x + own.y + own.z + own.w);
     if (local.x % 32 === 0) partials[local.x >> 5] = partial;
     barrier();
@@ -77,6 +78,7 @@ export const sum: Workload = {
             device.run(Math.ceil(values.length / 4 / VECTORS_PER_THREAD / GROUP) * GROUP, call);
           },
           read: () => total.read(),
+          explain: () => device.explain(call),
         };
       },
     };

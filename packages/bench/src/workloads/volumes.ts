@@ -50,7 +50,11 @@ export const backProjection: Workload = {
         const views = device.texture({ size, layers, format: "r16unorm", data });
         const call = backProject(views, device.array(vec2, turns), volume);
         const threads = [side, side, side];
-        return { queue: () => device.run(threads, call), read: () => volume.read(), tune: () => device.tune(threads, call) };
+        return {
+          queue: () => device.run(threads, call),
+          read: () => volume.read(),
+          explain: () => device.explain(call),
+        };
       },
     };
   },

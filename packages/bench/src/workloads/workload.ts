@@ -1,10 +1,10 @@
-import type { Data, Device, TexelCall, Texture, Trial } from "@texelate/dsl";
+import type { Data, Device, Explanation, TexelCall, Texture } from "@texelate/dsl";
 import { probesOf } from "../data.js";
 
 export interface Prepared {
   queue(): void;
   read(): Promise<Data>;
-  tune?(): Promise<Trial[]>;
+  explain(): Explanation;
   /** The same result with no fusion. */
   queueUnfused?(): void;
   /** For a peer that shares the device. */
@@ -37,7 +37,7 @@ export function rendering(device: Device, target: Texture, call: TexelCall, sour
   return {
     queue: () => device.render(target, call),
     read: () => target.read(),
-    tune: () => device.tune(target, call),
+    explain: () => device.explain(call, target),
     textures: source && { source, target },
   };
 }
@@ -56,6 +56,9 @@ export function faultIn(problem: Problem, values: readonly number[], skipEdges =
 
 export async function checkOutput(problem: Problem, { read }: Prepared): Promise<void> {
   const output = await read();
-  const fault = faultIn(problem, probesOf(problem.length).map((index) => output[index]));
+  const fault = faultIn(
+    problem,
+    probesOf(problem.length).map((index) => output[index]),
+  );
   if (fault) throw new Error(fault);
 }

@@ -31,7 +31,8 @@ const RULES: Partial<Record<Op, Rule>> = {
   add: (_, [da, db]) => add(da, db),
   sub: (_, [da, db]) => sub(da, db),
   mul: ([a, b], [da, db]) => add(mul(da, toFloat(b)), mul(toFloat(a), db)),
-  div: ([, b], [da, db], result) => div(sub(da, mul(result, db)), b),
+  // All quotients with one divisor, along both axes, share its reciprocal.
+  div: ([, b], [da, db], result) => mul(sub(da, mul(result, db)), div(ONE, b)),
   rem: ([a, b], [da, db]) => sub(da, mul(apply("trunc", div(toFloat(a), toFloat(b))), db)),
   neg: (_, [da]) => neg(da),
   shl: ([, count], [da]) => mul(da, toFloat(op("shl", "u32", constant("u32", 1), count))),

@@ -68,6 +68,9 @@ export function deriveGradients(program: Program): Program {
   const derived = new Map<Func, Func>();
   const companions = new Map<Variable, readonly Variable[]>();
   const companionArrays = new Map<Memory, readonly LocalMemory[]>();
+  /** Companions that are never declared, so that the rules can see that they are zero. */
+  const zeros = new Set<Variable>();
+  const read = (companion: Variable): Expr => (zeros.has(companion) ? ZERO : ref(companion));
   let out: Stmt[] = [];
   let span: Span = program.span;
 
@@ -90,7 +93,7 @@ export function deriveGradients(program: Program): Program {
   }
 
   function dual(expr: Expr): Dual {
-    if (expr.kind === "ref") return { value: expr, changes: companions.get(expr.variable)?.map(ref) ?? [ZERO, ZERO] };
+    if (expr.kind === "ref") return { value: expr, changes: companions.get(expr.variable)?.map(read) ?? [ZERO, ZERO] };
     if (expr.kind === "input" && expr.input === "id") {
       return { value: expr, changes: AXES.map((axis) => (axis === expr.axis ? ONE : ZERO)) };
     }
@@ -113,9 +116,11 @@ export function deriveGradients(program: Program): Program {
   function deriveDefinition(stmt: Stmt & { kind: "let" | "assign" }): void {
     const { value, changes } = dual(stmt.value);
     out.push({ ...stmt, value });
-    if (!stmt.variable.mutable && changes.every(isZero)) return;
     const pair = stmt.kind === "let" ? declareCompanions(stmt.variable) : companions.get(stmt.variable)!;
-    pair.forEach((variable, axis) => out.push({ ...stmt, variable, value: changes[axis] }));
+    pair.forEach((variable, axis) => {
+      if (!variable.mutable && isZero(changes[axis])) zeros.add(variable);
+      else out.push({ ...stmt, variable, value: changes[axis] });
+    });
   }
 
   function deriveArrayUse(stmt: Stmt & { kind: "array" | "load" | "store" }): void {

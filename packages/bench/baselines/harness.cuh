@@ -1,0 +1,110 @@
+// What the CUDA and NPP baselines share: the benchmark's data, its way of timing, and its report, a JSON object a line.
+#pragma once
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cuda_runtime.h>
+#include <string>
+#include <vector>
+
+#define CHECK(call)                                                            \
+  if (const int status = (call)) {                                             \
+    fprintf(stderr, "%s:%d: %s gave %d\n", __FILE__, __LINE__, #call, status); \
+    exit(1);                                                                   \
+  }
+
+using Byte = unsigned char;
+
+// These repeat the workloads' constants. The benchmark checks every output, which keeps the two in step.
+constexpr int SIDE = 8192, W4K = 3840, H4K = 2160, W8K = 7680, H8K = 4320, WHD = 1920, HHD = 1080;
+constexpr float COS = 0.87758256f, SIN = 0.47942554f, BARREL = -0.12f;
+#define GAUSSIAN {0.02763f, 0.06628f, 0.12383f, 0.18017f, 0.20418f, 0.18017f, 0.12383f, 0.06628f, 0.02763f}
+
+__host__ __device__ inline unsigned hash(unsigned index, unsigned seed) {
+  unsigned x = index + seed * 0x9e3779b9u;
+  x = (x ^ (x >> 16)) * 0x7feb352du;
+  x = (x ^ (x >> 15)) * 0x846ca68bu;
+  return x ^ (x >> 16);
+}
+
+__global__ void fillRandom(unsigned* words, size_t count, unsigned seed, bool asFloats) {
+  const size_t i = blockIdx.x * size_t(blockDim.x) + threadIdx.x;
+  if (i < count) words[i] = asFloats ? __float_as_uint((hash(i, seed) >> 8) / 16777216.0f) : hash(i, seed);
+}
+
+inline unsigned blocksFor(size_t count, size_t perBlock) { return (count + perBlock - 1) / perBlock; }
+
+// Nothing is freed: the program is short, and needs about 8 GiB in all.
+template <typename T>
+T* allocate(size_t count) {
+  T* memory;
+  CHECK(cudaMalloc(&memory, count * sizeof(T) + 4));
+  return memory;
+}
+
+template <typename T>
+T* randomData(size_t count, unsigned seed, T* memory = nullptr) {
+  if (!memory) memory = allocate<T>(count);
+  const size_t words = blocksFor(count * sizeof(T), 4);
+  fillRandom<<<blocksFor(words, 256), 256>>>((unsigned*)memory, words, seed, std::is_same_v<T, float>);
+  return memory;
+}
+
+// The median of seven batches of about 5 ms, with no cache flush, as in src/measure.ts.
+template <typename Run>
+float measure(Run run) {
+  cudaEvent_t start, end;
+  CHECK(cudaEventCreate(&start));
+  CHECK(cudaEventCreate(&end));
+  const auto time = [&](int runs) {
+    CHECK(cudaEventRecord(start));
+    for (int i = 0; i < runs; i++) run();
+    CHECK(cudaEventRecord(end));
+    CHECK(cudaEventSynchronize(end));
+    CHECK(cudaGetLastError());
+    float milliseconds;
+    CHECK(cudaEventElapsedTime(&milliseconds, start, end));
+    return milliseconds / runs;
+  };
+  time(1);
+  const int runs = std::min(100.0f, std::ceil(5 / time(1)));
+  std::vector<float> times;
+  for (int batch = 0; batch < 7; batch++) times.push_back(time(runs));
+  std::sort(times.begin(), times.end());
+  return times[3];
+}
+
+// `padded` says that every three elements are followed by a fourth, which is no part of the output.
+template <typename T>
+struct Output {
+  T* data;
+  size_t length;
+  bool padded = false;
+  bool readsItself = false;
+};
+
+template <typename T, typename Run>
+void report(const char* workload, const char* contender, const std::string& variant, Output<T> output, Run run) {
+  const auto place = [&](size_t index) { return output.padded ? index / 3 * 4 + index % 3 : index; };
+  if (!output.readsItself) CHECK(cudaMemset(output.data, 0xff, place(output.length) * sizeof(T)));
+  run();
+  std::string probes;
+  for (unsigned probe = 0; probe < 256; probe++) {
+    T value;
+    CHECK(cudaMemcpy(&value, output.data + place(hash(probe, 99) % output.length), sizeof(T), cudaMemcpyDeviceToHost));
+    char text[32];
+    snprintf(text, sizeof text, "%s%.9g", probe ? "," : "", std::isfinite(double(value)) ? double(value) : -1e30);
+    probes += text;
+  }
+  printf(R"({"workload":"%s","contender":"%s","variant":"%s","milliseconds":%g,"probes":[%s]})" "\n", workload,
+         contender, variant.c_str(), measure(run), probes.c_str());
+  fflush(stdout);
+}
+
+inline void reportFigure(const char* name, double value) { printf(R"({"figure":"%s","value":%g})" "\n", name, value); }
+
+// The workloads to run are the program's arguments.
+inline bool wanted(const std::string& workload, int argc, char** argv) {
+  return std::find(argv + 1, argv + argc, workload) != argv + argc;
+}

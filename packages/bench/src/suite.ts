@@ -1,0 +1,153 @@
+// One run of the shared benchmark.
+import { cuda } from "@texelate/backend-cuda";
+import type { WebGpuDevice } from "@texelate/backend-webgpu";
+import type { Backend, Device } from "@texelate/dsl";
+import { execFileSync } from "node:child_process";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { prepareBaselines, type Measured } from "./baselines.js";
+import { timeJob } from "./benchmark.js";
+import type { Timing } from "./measure.js";
+import { measureOverheads } from "./overheads.js";
+import { LIBRARIES, messageOf, OURS, PLAIN, TUNED, TYPEGPU, UNFUSED, type Entry, type Results } from "./results.js";
+import { checkOutput, faultIn, type Problem, type Workload } from "./workloads/workload.js";
+
+export interface SuiteOptions {
+  readonly workloads: readonly Workload[];
+  readonly backends: readonly Backend[];
+  /** Whether to run other people's code and the hand-written kernels too. */
+  readonly peers: boolean;
+  /** Divides each side on every back end. By default only those that run on the CPU shrink. */
+  readonly shrink?: number;
+  progress(message: string): void;
+}
+
+const CPU_SHRINK = 8;
+const isSoftware = ({ backend, description }: Device): boolean =>
+  backend === "cpu" || /swiftshader|llvmpipe/i.test(description);
+
+async function withDevice<D extends Device, T>(backend: Backend<{}, D>, use: (device: D) => Promise<T>): Promise<T> {
+  const device = await backend.open();
+  try {
+    return await use(device);
+  } finally {
+    await device.dispose();
+  }
+}
+
+async function attempt(entry: Entry, time: () => Promise<Timing>): Promise<Entry> {
+  try {
+    return { ...entry, milliseconds: (await time()).median };
+  } catch (error) {
+    return { ...entry, fault: messageOf(error) };
+  }
+}
+
+/** Each contender gets resources of its own, so that no output is left over from another. */
+async function runOnDevice(
+  device: Device,
+  problem: Problem,
+  base: Entry,
+  results: Results,
+  peers: boolean,
+): Promise<void> {
+  const prepared = problem.setUp(device);
+  const explanation = prepared.explain();
+  const described = {
+    ...base,
+    variant: JSON.stringify(explanation.schedule),
+    emulated: device.backend !== "cpu" && explanation.notes.some(({ native }) => !native),
+  };
+  results.entries.push(
+    await attempt(described, () => timeJob(device, { ...prepared, check: () => checkOutput(problem, prepared) })),
+  );
+  if (device.backend === "cuda" && prepared.queueUnfused) {
+    const apart = problem.setUp(device);
+    const job = { queue: apart.queueUnfused!, check: () => checkOutput(problem, apart) };
+    results.entries.push(await attempt({ ...base, contender: UNFUSED }, () => timeJob(device, job)));
+  }
+  if (device.backend !== "webgpu" || !peers) return;
+  const peer = await import("./typegpu.js").catch(
+    (error: unknown) => void (results.absent[TYPEGPU] = messageOf(error)),
+  );
+  if (!peer?.hasTypeGpu(base.workload)) return;
+  const theirs = problem.setUp(device);
+  const time = (): Promise<Timing> =>
+    peer.timeTypeGpu(device as WebGpuDevice, base.workload, theirs, () => checkOutput(problem, theirs));
+  results.entries.push(await attempt({ ...base, contender: TYPEGPU }, time));
+}
+
+async function runBaselines({ workloads, progress }: SuiteOptions, results: Results): Promise<Measured[]> {
+  const scratch = await mkdtemp(join(tmpdir(), "texelate-bench-"));
+  const measured: Measured[] = [];
+  try {
+    progress("Compiling the baselines");
+    const programs = await prepareBaselines(
+      workloads.map(({ id }) => id),
+      scratch,
+      results.absent,
+    );
+    progress("Timing the baselines");
+    for (const time of programs) {
+      for (const line of await time()) {
+        if ("figure" in line) results.figures[line.figure] = line.value;
+        else measured.push(line);
+      }
+    }
+  } finally {
+    await rm(scratch, { recursive: true });
+  }
+  return measured;
+}
+
+export async function runSuite(options: SuiteOptions): Promise<Results> {
+  const { peers, progress } = options;
+  const results: Results = { machine: { node: process.version }, workloads: [], entries: [], figures: {}, absent: {} };
+  const backends: Backend[] = [];
+  for (const backend of options.backends) {
+    const probe = await backend.probe();
+    if (probe.available) backends.push(backend);
+    else results.absent[backend.name] = probe.reason;
+  }
+
+  const onCuda = backends.includes(cuda);
+  const baselines = peers && onCuda && !options.shrink ? await runBaselines(options, results) : [];
+  if (baselines.length === 0)
+    results.absent[[PLAIN, TUNED, ...LIBRARIES].join(", ")] = "They run with CUDA, at full size.";
+  else
+    results.machine.driver = execFileSync("nvidia-smi", ["--query-gpu=driver_version", "--format=csv,noheader"], {
+      encoding: "utf8",
+    }).trim();
+
+  for (const { create, ...workload } of options.workloads) {
+    const problems = new Map<number, Problem>();
+    const problemAt = (shrink: number): Problem =>
+      problems.get(shrink) ?? problems.set(shrink, create(shrink)).get(shrink)!;
+    for (const backend of backends) {
+      progress(`${workload.title} on ${backend.name}`);
+      await withDevice(backend, async (device) => {
+        results.machine[backend.name] = device.description;
+        const shrink = options.shrink ?? (isSoftware(device) ? CPU_SHRINK : 1);
+        const base = {
+          workload: workload.id,
+          contender: OURS[backend.name as keyof typeof OURS],
+          ...(shrink > 1 && { shrink }),
+        };
+        await runOnDevice(device, problemAt(shrink), base, results, peers).catch((error: unknown) =>
+          results.entries.push({ ...base, fault: messageOf(error) }),
+        );
+      });
+    }
+    for (const { probes, ...entry } of baselines.filter((line) => line.workload === workload.id)) {
+      results.entries.push({ ...entry, fault: faultIn(problemAt(1), probes, LIBRARIES.includes(entry.contender)) });
+    }
+    results.workloads.push({ ...workload, bytes: problems.get(1)?.bytes, samples: problems.get(1)?.samples });
+  }
+
+  if (onCuda) {
+    progress("Queueing, transfers, compiling and memory");
+    Object.assign(results.figures, await withDevice(cuda, measureOverheads));
+  }
+  return results;
+}
