@@ -1,4 +1,7 @@
+import { transform } from "@texelate/compiler";
+import { build } from "esbuild";
 import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
@@ -12,3 +15,19 @@ export async function runNode(...args: string[]) {
 
 export const runProgram = (name: string, ...args: string[]) =>
   runNode("--import", "@texelate/compiler/register", programPath(name), ...args);
+
+/** Minified, and for a browser, so any import of Node.js fails. */
+export async function bundleProgram(name: string) {
+  const file = programPath(name);
+  const contents = transform(readFileSync(file, "utf8"), file)!.code;
+  const stdin = { contents, loader: "ts", resolveDir: programPath("") } as const;
+  const { outputFiles } = await build({
+    stdin,
+    bundle: true,
+    minify: true,
+    keepNames: true,
+    format: "esm",
+    write: false,
+  });
+  return outputFiles[0].text;
+}

@@ -1,7 +1,5 @@
-import { transform } from "@texelate/compiler";
 import { kernel, u32, type DeviceArray, type i32, type Thread } from "@texelate/dsl";
-import { build } from "esbuild";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
@@ -9,7 +7,7 @@ import type { Worker } from "node:worker_threads";
 import { expect, onTestFinished, test } from "vitest";
 import { cpu } from "../dist/index.js";
 import { cutTiles, MAX_TILES } from "../dist/tiles.js";
-import { programPath, runNode, runProgram } from "./node.js";
+import { bundleProgram, runNode, runProgram } from "./node.js";
 
 const churn = kernel((thread: Thread, out: DeviceArray<u32>, rounds: i32) => {
   let x = u32(thread.id.x);
@@ -81,16 +79,10 @@ test("an idle pool lets the process exit, and a busy one does not", async () => 
 });
 
 test("the pool survives bundling and minification", async () => {
-  const file = programPath("undisposed.ts");
   const folder = mkdtempSync(join(tmpdir(), "texelate-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const outfile = join(folder, "bundle.mjs");
-  const stdin = {
-    contents: transform(readFileSync(file, "utf8"), file)!.code,
-    loader: "ts",
-    resolveDir: programPath(""),
-  } as const;
-  await build({ stdin, outfile, bundle: true, minify: true, keepNames: true, format: "esm" });
+  writeFileSync(outfile, await bundleProgram("undisposed.ts"));
   expect(await runNode(outfile)).toEqual([30_000, 30_000]);
 });
 
