@@ -52,6 +52,7 @@ inline CUDA_TEXTURE_DESC_v1 TextureDescriptor(Napi::Object from) {
   texture.mipmapFilterMode = Field<int>(from, "mipFilter");
   texture.flags = Field<unsigned>(from, "flags");
   texture.maxAnisotropy = Field<unsigned>(from, "anisotropy");
+  texture.minMipmapLevelClamp = Field<float>(from, "firstLevel");
   texture.maxMipmapLevelClamp = Field<float>(from, "lastLevel");
   return texture;
 }

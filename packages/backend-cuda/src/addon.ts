@@ -51,6 +51,7 @@ export interface SamplerDescriptor {
   readonly mipFilter: number;
   readonly flags: number;
   readonly anisotropy: number;
+  readonly firstLevel: number;
   readonly lastLevel: number;
 }
 

@@ -1,6 +1,11 @@
 // What only CUDA has, and only a GPU can show. The conformance suite covers the meaning of kernels and textures.
 import {
   f32,
+  ivec2,
+  vec2,
+  type Texture2DArray,
+  type TextureCube,
+  type Vec2,
   kernel,
   texelKernel,
   u32,
@@ -26,6 +31,16 @@ const between = texelKernel((at, source: Texture2D<f32>) => source.sampleAt(at.c
 const column = texelKernel((at) => at.xy.x + 10 * at.xy.y);
 const reversed = texelKernel((at, source: Texture2D<Vec3>) => vec3(source.load(at.xy).bgr));
 const slices = texelKernel((at, volume: Texture3D<f32>) => volume.load(at.xyz));
+const slice = texelKernel((at, first: f32) => first + at.xyz.z);
+const READ_SLICES = {
+  layers: kernel(({ id }, view: Texture2DArray<f32>, out: DeviceArray<Vec2>) => {
+    out[id.x] = vec2(view.load(ivec2(view.size - 1), id.x), view.sample(vec2(0.7), id.x));
+  }),
+  cube: kernel(({ id }, view: TextureCube<f32>, out: DeviceArray<Vec2>) => {
+    const directions = [vec3(1, 0, 0), vec3(-1, 0, 0), vec3(0, 1, 0)];
+    out[id.x] = vec2(view.load(ivec2(view.size - 1), id.x), view.sample(directions[id.x]));
+  }),
+};
 const ramp = (length) => Float32Array.from({ length }, (_, i) => i);
 
 describe.runIf(has("cuda", (await cuda.probe()).reason))("on a GPU", () => {
@@ -99,6 +114,19 @@ describe.runIf(has("cuda", (await cuda.probe()).reason))("on a GPU", () => {
     const target = device.texture(description);
     device.render(target, slices(device.wrapTexture(pointer, description)));
     expect(await target.read()).toEqual(await read());
+  });
+
+  test.each([
+    ["layers", { size: [300, 200], layers: 3 }],
+    ["cube", { size: [150, 150], cube: true }],
+  ])("a view of one level finds each slice of %s", async (kind, shape) => {
+    const texture = device.texture({ ...shape, format: "r32float", levels: "full" });
+    const out = device.array(vec2, 3);
+    for (let level = 0; level < texture.levels; level++) device.render(texture.level(level), slice(10 * level));
+    for (let level = 0; level < texture.levels; level++) {
+      device.run(3, READ_SLICES[kind](texture.level(level), out));
+      expect([...(await out.read())]).toEqual([0, 0, 1, 1, 2, 2].map((z) => 10 * level + z));
+    }
   });
 
   test("a graph runs its kernels in order", async () => {

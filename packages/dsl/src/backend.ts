@@ -38,3 +38,4 @@ export { describeImage, levelSize } from "./textures/description.js";
 export { isInteger } from "./textures/formats.js";
 export { builtinTable } from "./language/table.js";
 export { dryDriver } from "./runtime/dry.js";
+export { isLayered } from "./textures/shape.js";

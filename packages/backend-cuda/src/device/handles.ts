@@ -1,9 +1,9 @@
 // The 64-bit values that stand for textures in a launch, each made once.
-import type { ImageView, TextureShape } from "@texelate/dsl/backend";
+import { levelSize, type ImageView, type TextureShape } from "@texelate/dsl/backend";
 import { Kind } from "../addon.js";
 import type { TextureRole } from "../print/parameters.js";
 import type { Gpu } from "./gpu.js";
-import { wholeLevel, type Image, type Mirror } from "./images.js";
+import type { Image, Mirror } from "./images.js";
 import { filteringSampler, plainSampler } from "./samplers.js";
 
 export type Views = readonly ImageView<Image>[];
@@ -36,17 +36,21 @@ export function binderFactory(gpu: Gpu): (shape: TextureShape, role: TextureRole
     const objectKey = role + JSON.stringify(sampling);
     const key = `${objectKey} ${shape.listCapacity ? "list" : "single"}`;
 
+    function createObject(view: ImageView<Image>): { kind: Kind; handle: number } {
+      if (role === "surface")
+        return { kind: Kind.surface, handle: context.createSurface({ array: view.image.arrayOf(view.baseLevel) }) };
+      const resource = view.image.resourceOf(view);
+      const firstLevel = "mipmapped" in resource ? view.baseLevel : 0;
+      const lastLevel = firstLevel + view.levels - 1;
+      return { kind: Kind.texture, handle: context.createTexture(resource, { ...sampling, firstLevel, lastLevel }) };
+    }
+
     function handleOf(view: ImageView<Image>): number {
       const { image, baseLevel, levels } = view;
-      if (role === "side") return wholeLevel(image.description, baseLevel).size[0];
+      if (role === "side") return levelSize(image.description, baseLevel)[0];
+      if (role === "base") return baseLevel;
       const name = `${objectKey} ${baseLevel} ${levels}`;
-      if (!image.objects.has(name)) {
-        const handle =
-          role === "surface"
-            ? context.createSurface({ array: image.arrayOf(baseLevel) })
-            : context.createTexture(image.resourceOf(view), { ...sampling, lastLevel: levels - 1 });
-        image.objects.set(name, { kind: role === "surface" ? Kind.surface : Kind.texture, handle });
-      }
+      if (!image.objects.has(name)) image.objects.set(name, createObject(view));
       return image.objects.get(name)!.handle;
     }
 

@@ -2,6 +2,7 @@
 import { TexelateError } from "@texelate/dsl";
 import {
   formatInfo,
+  isLayered,
   levelSize,
   type ImageDescription,
   type ImageRegion,
@@ -31,7 +32,7 @@ export interface Image extends Releasable {
   readonly objects: Map<string, { readonly kind: Kind; readonly handle: number }>;
   readonly mirror?: Mirror;
   arrayOf(level: number): number;
-  /** What a texture object reads. A view has one level, or starts at the first. */
+  /** What a texture object reads. A mipmapped resource has all the levels, whichever the view has. */
   resourceOf(view: ImageView<Image>): Resource;
 }
 
@@ -92,7 +93,11 @@ export function allocateImage(gpu: Gpu, description: ImageDescription): Image {
     description,
     objects: new Map(),
     arrayOf: (level) => (levels > 1 ? context.levelOf(handle, level) : handle),
-    resourceOf: (view) => (view.levels > 1 ? { mipmapped: handle } : { array: image.arrayOf(view.baseLevel) }),
+    // A texture object over one level's own array finds the wrong data past the first layer.
+    resourceOf: (view) =>
+      view.levels > 1 || (levels > 1 && isLayered(kind))
+        ? { mipmapped: handle }
+        : { array: image.arrayOf(view.baseLevel) },
     release() {
       releaseObjects(gpu, image);
       timeline.release(levels > 1 ? Kind.mipmappedArray : Kind.array, handle);

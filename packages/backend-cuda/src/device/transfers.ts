@@ -4,8 +4,8 @@ import { TexelateError } from "@texelate/dsl";
 import { Kind, type Context } from "../addon.js";
 import type { Timeline } from "./timeline.js";
 
-/** The driver puts this much data into the stream's commands, without waiting. */
-const INLINE_BYTES = 64 * 1024;
+/** The driver puts small data into the stream's commands. It waits only when these fill its queue. */
+const INLINE_BYTES = 4096;
 
 /** Where tight data lies. It is on the host, and the copy has to wait, only if the device has no room for scratch. */
 export type Staged = { readonly address: number } | { readonly host: Uint8Array };

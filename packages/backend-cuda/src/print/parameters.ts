@@ -11,6 +11,7 @@ import {
   type Namer,
   type Program,
   type Stmt,
+  type TextureKind,
 } from "@texelate/dsl/backend";
 import { TYPES } from "./types.js";
 
@@ -18,9 +19,10 @@ import { TYPES } from "./types.js";
  * - "sampler": a texture object with normalised coordinates and the shape's sampler.
  * - "texels": a texture object that neither filters nor decodes sRGB.
  * - "side": the width of a cube, whose texels can only be reached by direction.
+ * - "base": the first level of a view of a 2D array. Its objects clamp to that level, but fetches ignore clamps.
  * - "surface": a surface object for the view's first level.
  */
-export type TextureRole = "sampler" | "texels" | "side" | "surface";
+export type TextureRole = "sampler" | "texels" | "side" | "base" | "surface";
 
 /** `index` is into the program's list of that kind. A list of textures travels as a pointer to its 64-bit handles. */
 export type ParameterSource =
@@ -41,7 +43,12 @@ const HANDLES: Readonly<Record<TextureRole, { type: string; suffix: string }>> =
   sampler: { type: "cudaTextureObject_t", suffix: "" },
   texels: { type: "cudaTextureObject_t", suffix: "_texels" },
   side: { type: "unsigned long long", suffix: "_side" },
+  base: { type: "unsigned long long", suffix: "_base" },
   surface: { type: "cudaSurfaceObject_t", suffix: "" },
+};
+const LOAD_ROLES: Partial<Record<TextureKind, TextureRole[]>> = {
+  cube: ["texels", "side"],
+  "2d-array": ["texels", "base"],
 };
 const ORDER = { buffer: 0, texture: 1, uniform: 2 };
 
@@ -49,7 +56,7 @@ function sourcesOf(stmt: Stmt, program: Program): ParameterSource[] {
   if ("index" in stmt) return stmt.memory.space === "device" ? [{ kind: "buffer", index: stmt.memory.binding }] : [];
   if (!("texture" in stmt)) return [];
   const index = stmt.texture.binding;
-  const loading: TextureRole[] = program.textures[index].shape.kind === "cube" ? ["texels", "side"] : ["texels"];
+  const loading = LOAD_ROLES[program.textures[index].shape.kind] ?? ["texels"];
   const roles: TextureRole[] =
     stmt.kind === "texelLoad" ? loading : [stmt.kind === "texelSample" ? "sampler" : "surface"];
   return roles.map((role) => ({ kind: "texture", index, role }));

@@ -71,6 +71,7 @@ export function printTexelLoad({ results, at, level }: Of<"texelLoad">, texture:
   const { type } = results[0];
   const vector = vectorType(type, 4);
   const place = [...at, level].map(out.expr);
+  if (texture.shape.kind === "2d-array") place[3] = infix(place[3], "+", texture.handle("base"));
   const handle = texture.handle("texels");
   const value =
     texture.shape.kind === "cube"

@@ -31,7 +31,7 @@ const IN_WORKER = `
 
 export const SCENARIOS = {
   async "transfers of every size keep their bytes and their order"(device) {
-    for (const words of [1, 16384, 16385, MIB / 2 + 1, 9 * MIB + 3]) {
+    for (const words of [1, 1024, 1025, MIB / 2 + 1, 9 * MIB + 3]) {
       const [first, second] = [noise(words), noise(words)];
       const array = device.array(u32, words);
       const zeros = array.read();
