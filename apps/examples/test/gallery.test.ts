@@ -1,3 +1,6 @@
+import { readdirSync } from "node:fs";
+import { cpu } from "@texelate/backend-cpu";
+import { test } from "vitest";
 import { toCube } from "../src/gallery/cube-map.js";
 import { mosaic } from "../src/gallery/mosaic.js";
 import { preprocess } from "../src/gallery/preprocess.js";
@@ -156,4 +159,15 @@ example("the replayed simulation equals the same steps in JavaScript", async (de
     });
   }
   expectClose(await state.read(), want, 1e-5);
+});
+
+test("every example draws a picture with detail in it", async () => {
+  await using device = await cpu.open({ engine: "simd", threads: 1 });
+  const photo = rgb(device, 40, 30, ramp, { levels: "full" });
+  photo.generateMipmaps();
+  for (const file of readdirSync(new URL("../src/gallery", import.meta.url))) {
+    const { default: draw } = await import(`../src/gallery/${file.replace(".ts", "")}.ts`);
+    using picture = await draw(device, { photo, time: 1 });
+    expect(new Set(await picture.read()).size, file).toBeGreaterThan(100);
+  }
 });
