@@ -1,6 +1,7 @@
 // What Texelate costs on CUDA beside its kernels: queueing, transfers, compiling and memory.
 import type { CudaDevice } from "@texelate/backend-cuda";
-import { openCompiler, target } from "@texelate/backend-cuda/target";
+import { openCompiler } from "@texelate/backend-cuda/compiler";
+import { target } from "@texelate/backend-cuda/target";
 import { compile } from "@texelate/compiler";
 import { f32, kernel } from "@texelate/dsl";
 import type { DeviceArray, Thread } from "@texelate/dsl";
