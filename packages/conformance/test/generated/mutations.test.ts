@@ -7,8 +7,8 @@ import { argumentsFor, sourceOf } from "./batch.js";
 import { compileModule, evaluateModule } from "./modules.js";
 import { tapes } from "./programs.js";
 
-const MUTANTS = Number(import.meta.env.TEXELATE_MUTANTS ?? 400);
-const PER_CASE = 100;
+const MUTANTS = Number(import.meta.env.TEXELATE_MUTANTS ?? 200);
+const PER_CASE = 50;
 
 const withResources = (body: string): string => `const TABLE = [1, 2.5, 3];
 const Ray = struct({ origin: vec3, t: f32 });

@@ -16,7 +16,7 @@ const FILES = [
 ];
 
 for (const { name, format, side, header, blockBytes } of FILES) {
-  conform(`${format} loads as Pillow decodes it, and filters what it loads`, async (device, _, context) => {
+  conform(`${format} loads as Pillow decodes it, and filters what it loads`, async (device, subject, context) => {
     const file = await sharedFile(`data/dds/${name}.dds`, context);
     const rgba = await decodePng(await sharedFile(`data/dds/${name}.png`, context));
     const data = file.subarray(header, header + (side / 4) ** 2 * blockBytes);
@@ -26,11 +26,13 @@ for (const { name, format, side, header, blockBytes } of FILES) {
     const bytes = rgba.filter((_, i) => i % 4 < channels.length);
     const want = decode(`${channels}8unorm${format.endsWith("srgb") ? "-srgb" : ""}`, bytes);
     const loaded = await unpack(device, texture);
+    // Only a texture unit is given room. Pillow rounds the endpoints of BC1 to bytes.
+    const ownError = subject.family !== "cpu" ? decodingTolerance(format) : format.startsWith("bc1") ? 1 / 255 : 0;
     // Pillow clamps and truncates to bytes, and its BC6H may be one half-float step low before that.
     expectClose(
       loaded.map((value) => clamp(value, 0, 1)),
       want,
-      (value) => decodingTolerance(format) + 1.01 / 255 + value * 2 ** -10,
+      (value) => ownError + 1.01 / 255 + value * 2 ** -10,
     );
 
     const model = modelOf({ kind: "2d", format: `${channels}32float`, size: [side, side, 1], sampler }, [loaded]);

@@ -12,7 +12,7 @@ const SPLINES: Record<Spline, (distance: number) => number> = {
 };
 
 /** How near a jump a texel coordinate or a level may be before rounding could take it to either side. */
-const MARGINS = { exact: { texel: 1e-3, level: 1e-3 }, fast: { texel: 1 / 64, level: 0.16 } };
+const MARGINS = { exact: { texel: 1e-3, level: 1e-3 }, fast: { texel: 1 / 64, level: 1 / 64 } };
 
 /**
  * The sampling methods of one texture, at one layer. `settled()` says whether every answer so far has one right

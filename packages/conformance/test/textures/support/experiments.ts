@@ -45,13 +45,7 @@ const byGradients = kernel(({ id }: Thread, src, points, out) => {
   out[id.x] = src.sampleGrad(xy, vec2(z, w) / 8, vec2(-w, z) / 16);
 });
 
-function sampling(
-  name: string,
-  recipe: Omit<Recipe, "format">,
-  probe,
-  draw: (random: Random) => number[],
-  tolerance = 5 / 256,
-) {
+function sampling(name: string, recipe: Omit<Recipe, "format">, probe, draw: (random: Random) => number[]) {
   async function run(device: Device, precision: "fast" | "exact") {
     const random = seeded(name);
     const sampler = { ...recipe.sampler, precision };
@@ -62,7 +56,7 @@ function sampling(
     device.run(out.length, call);
     return { values: await out.read(), call };
   }
-  return { name, tolerance, run };
+  return { name, tolerance: 5 / 256, run };
 }
 
 const nearEdge = (random: Random): number => random.pick([0, 0.95]) + random.between(0.002, 0.048);
@@ -89,11 +83,8 @@ export const EXPERIMENTS: readonly Experiment[] = [
     ...anywhere(r),
     r.between(-0.5, 4),
   ]),
-  sampling(
-    "the level from gradients",
-    { kind: "2d", sampler: wrapping },
-    byGradients,
-    (r) => [...anywhere(r), r.between(-3, 3)],
-    0.15,
-  ),
+  sampling("the level from gradients", { kind: "2d", sampler: wrapping }, byGradients, (r) => [
+    ...anywhere(r),
+    r.between(-3, 3),
+  ]),
 ];

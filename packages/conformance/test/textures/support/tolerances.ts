@@ -7,8 +7,6 @@ import type { Reading } from "./probes.js";
 export const EXACT = 1e-4;
 /** A texture unit's weights have 256 steps: one step for each filtered axis, one for the level, one for decoding. */
 const WEIGHT_STEP = 1 / 256;
-/** A texture unit only estimates the level from gradients. */
-const LEVEL_ERROR = 0.15;
 
 export function rangeOf(format: string, { sampler }: TextureModel): number {
   const border = sampler.address.includes("border") ? Math.max(...sampler.border.map(Math.abs)) : 0;
@@ -17,5 +15,5 @@ export function rangeOf(format: string, { sampler }: TextureModel): number {
 
 export function toleranceOf({ kind, sampler }: TextureModel, reading: Reading): number {
   if (sampler.precision === "exact" || reading === "load") return EXACT;
-  return (axesOf(kind) + 2) * WEIGHT_STEP + (reading === "sampleGrad" ? LEVEL_ERROR : 0);
+  return (axesOf(kind) + 2) * WEIGHT_STEP;
 }

@@ -9,10 +9,10 @@ export function unpack(device: Device, texture): Promise<Float32Array> {
   return target.read();
 }
 
-/** Direct3D lets a decoder's interpolated colours be off by 3% of the endpoints' distance, and NVIDIA's are. */
+/** Direct3D lets BC1 to BC5 be off by 3% of the endpoints' distance, and NVIDIA's decoder uses that room. */
 export function decodingTolerance(format: string): number {
   if (format.startsWith("bc6h")) return 0;
-  const encoded = /^bc[123]/.test(format) ? 0.03 + 1 / 255 : format.startsWith("bc7") ? 0.25 / 255 : 2 / 255;
+  const encoded = format.startsWith("bc7") ? 0.25 / 255 : 0.03 + (/^bc[123]/.test(format) ? 1 / 255 : 1 / 65535);
   // The sRGB curve is up to 2.3 times as steep, and a texture unit only approximates it.
   return format.endsWith("srgb") ? 2.3 * encoded + 1 / 255 : format.endsWith("snorm") ? 2 * encoded : encoded;
 }
