@@ -10,7 +10,8 @@ const SMALL_JOB_MS = 0.2;
 /** A job that was expected to be small moves to the pool after this long. */
 const PATIENCE_MS = 4;
 const STATEMENT_MS = 1e-6;
-const INVOCATIONS_PER_TILE = 4096;
+/** Large tiles fetch the fewest cache lines twice. This much leaves the event loop its turns. */
+const TILE_MS = 8;
 /** A loop may run for any time, so such a kernel gets tiles that are short even if each invocation is long. */
 const INVOCATIONS_PER_LOOPING_TILE = 64;
 const LANES = 4;
@@ -42,8 +43,9 @@ export async function dispatch(kernel: Kernel, launch: CpuLaunch, queue: Queue, 
   const extent = workgroup ? launch.groups : launch.count;
   const invocations = [...extent, ...(workgroup ?? [])].reduce((product, length) => product * length);
   if (invocations === 0) return;
-  const helpers = kernel.milliseconds * invocations > SMALL_JOB_MS ? pool : undefined;
-  const wanted = invocations / (kernel.loops ? INVOCATIONS_PER_LOOPING_TILE : INVOCATIONS_PER_TILE);
+  const expected = kernel.milliseconds * invocations;
+  const helpers = expected > SMALL_JOB_MS ? pool : undefined;
+  const wanted = kernel.loops ? invocations / INVOCATIONS_PER_LOOPING_TILE : expected / TILE_MS;
   const boxes = cutTiles(extent, workgroup ? 1 : LANES, helpers?.threads ?? 1, wanted);
   const job = kernel.executable.bind(launch);
 
