@@ -125,3 +125,18 @@ conform("`using` disposes, and queued work still completes", async (device, subj
   expectClose(await pending, [9]);
   expect(() => escaped.array(f32, 1)).toThrow(/disposed/);
 });
+
+conform(
+  "a device can be disposed while it prepares and tunes",
+  async (_, subject) => {
+    const device = await (await subject.load()).open();
+    const image = device.texture({ size: [2, 2], format: "r32float" });
+    const tasks = Promise.allSettled([device.prepare(ramp(0), image), device.tune(1, step(device.array(f32, 1), 1))]);
+    await device.dispose();
+    const [prepared, tuned] = await tasks;
+    expect(prepared.reason.code).toBe("disposed");
+    // The CPU has no schedules to try, so it is done at once.
+    expect(tuned.reason?.code).toBe(subject.family === "cpu" ? undefined : "disposed");
+  },
+  { on: (subject) => !subject.compilesOnly },
+);

@@ -1,7 +1,8 @@
 // The type of a plain argument: what its parameter's annotation says, and where that is silent, what the value is.
+import { namedType } from "../check/annotations.js";
 import { LIMITS } from "../limits.js";
 import type { Extracted, TypeNode } from "../syntax.js";
-import { NAMED_TYPES, valueTypeOf, type ValueType } from "../value-types.js";
+import type { ValueType } from "../value-types.js";
 import { invalid, isPlainObject, pastLimit } from "./validate.js";
 import { isSequence } from "./values.js";
 
@@ -9,12 +10,6 @@ export interface ArgumentType {
   readonly type: ValueType;
   /** The value decided which fields some object has. */
   readonly inferred: boolean;
-}
-
-/** The type that an annotation names outright. */
-export function namedType(node: TypeNode | undefined, extracted: Extracted): ValueType | undefined {
-  if (node?.kind === "named") return NAMED_TYPES.get(node.name);
-  return node?.kind === "infer" ? valueTypeOf(extracted.read[node.capture]()) : undefined;
 }
 
 export function argumentType(
@@ -36,7 +31,7 @@ export function argumentType(
       );
     const inner = (part: TypeNode | undefined, member: unknown): ValueType => typeOf(part, member, depth + 1);
     const members = (value ?? {}) as Record<string | number, unknown>;
-    const named = namedType(node, extracted);
+    const named = namedType(extracted, node);
     if (named) return named;
     if (node?.kind === "object")
       return { kind: "struct", fields: node.fields.map(([name, field]) => [name, inner(field, members[name])]) };

@@ -73,5 +73,5 @@ export async function prepare(runtime: Runtime, request: PlanRequest): Promise<v
     else pipeline.release();
     queue.checkOpen();
   });
-  await Promise.all(prepared);
+  await Promise.all(prepared.map((task) => runtime.outlast(task)));
 }

@@ -1,4 +1,6 @@
 // Compiling a kernel with no device and no arguments: their shapes come from the annotations.
+import { namedType } from "../check/annotations.js";
+import { check } from "../check/index.js";
 import { definitionOf, type Definition } from "../definitions.js";
 import { TexelateError } from "../errors.js";
 import type { ArgumentShape, Program } from "../ir/program.js";
@@ -9,10 +11,8 @@ import { resolveSampler } from "../textures/sampler.js";
 import type { TextureKind, TextureShape } from "../textures/shape.js";
 import type { Sampler } from "../textures/types.js";
 import type { ValueType } from "../value-types.js";
-import { namedType } from "./argument-types.js";
 import type { Target } from "./driver.js";
 import { withAnyTarget } from "./explain.js";
-import { check } from "../check/index.js";
 import { hostParameters, parameterName, resourceKind } from "./signatures.js";
 import { checkOptions, invalid } from "./validate.js";
 
@@ -54,7 +54,7 @@ function slotFor(
     if (node?.kind === "object")
       return { kind: "struct", fields: node.fields.map(([key, field]) => [key, valueType(field)]) };
     if (node?.kind === "tuple") return { kind: "tuple", elements: node.elements.map(valueType) };
-    if (node?.kind !== "array") return namedType(node, extracted) ?? F32;
+    if (node?.kind !== "array") return namedType(extracted, node) ?? F32;
     throw new TexelateError(
       "needs-arguments",
       `The length of ${name} comes from its argument. Annotate it as a tuple.`,

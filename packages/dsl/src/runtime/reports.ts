@@ -93,7 +93,9 @@ export class ReportChannel {
 
   private async collect(words: number): Promise<Words> {
     const read = this.driver.readBuffer(this.handle, 0, words * 4);
-    this.driver.writeBuffer(this.handle, 0, new Uint8Array(words * 4));
-    return wordsOver(await read);
+    const clear = async (): Promise<void> => this.driver.writeBuffer(this.handle, 0, new Uint8Array(words * 4));
+    // On a lost device both fail, and neither failure may go unhandled.
+    const [bytes] = await Promise.all([read, clear()]);
+    return wordsOver(bytes);
   }
 }

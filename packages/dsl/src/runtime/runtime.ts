@@ -43,6 +43,7 @@ export class Runtime implements DeviceCore, LaunchContext {
   private readonly pool: Pool;
   private readonly lists: ListCache;
   private readonly reports: ReportChannel;
+  private readonly tasks = new Set<Promise<unknown>>();
   private disposal: Promise<void> | undefined;
 
   constructor(
@@ -159,6 +160,12 @@ export class Runtime implements DeviceCore, LaunchContext {
     this.driver.launch(variant.pipeline.handle, launch);
   }
 
+  /** Keeps the driver open until a task that comes back to it has ended. */
+  outlast<T>(task: Promise<T>): Promise<T> {
+    this.tasks.add(task);
+    return task.finally(() => this.tasks.delete(task));
+  }
+
   async dispose(): Promise<void> {
     if (this.interceptor) this.checkLive();
     // A fault in the last work is reported once.
@@ -173,6 +180,7 @@ export class Runtime implements DeviceCore, LaunchContext {
     } catch (error) {
       if (!(error instanceof TexelateError && error.code === "device-lost")) throw error;
     } finally {
+      await Promise.allSettled(this.tasks);
       this.lifetimes.close();
       this.pool.drain();
       this.lists.trim(0);

@@ -1,4 +1,5 @@
 // The cold path: spells out the signature of a call, or says exactly what is wrong with its arguments.
+import { namedType } from "../check/annotations.js";
 import type { Definition } from "../definitions.js";
 import { TexelateError } from "../errors.js";
 import type { ArgumentShape, Signature } from "../ir/program.js";
@@ -6,7 +7,7 @@ import { LIMITS } from "../limits.js";
 import type { Binding, TypeNode } from "../syntax.js";
 import type { SamplerState, TextureShape } from "../textures/shape.js";
 import { scalarsOf } from "../value-types.js";
-import { argumentType, namedType } from "./argument-types.js";
+import { argumentType } from "./argument-types.js";
 import { RuntimeArray } from "./arrays.js";
 import { kernelName, VirtualTexture, type AnyCall } from "./calls.js";
 import { textureStateOf } from "./core.js";
@@ -155,7 +156,7 @@ export function signatureOf(call: AnyCall, target: TextureShape | undefined, con
 
   function shapeOf(what: string, value: unknown, parameter: Binding, owner: Definition): ArgumentShape {
     const { lifetimes } = context;
-    const open = !namedType(parameter.type, owner.extracted);
+    const open = !namedType(owner.extracted, parameter.type);
     const given =
       value instanceof RuntimeArray
         ? "array"

@@ -166,5 +166,5 @@ export function tune(
   target: TextureState | undefined,
   count: Triple,
 ): Promise<Trial[]> {
-  return new Tuner(runtime).tune(call, target, count);
+  return runtime.outlast(new Tuner(runtime).tune(call, target, count));
 }

@@ -2,7 +2,7 @@
 import { TexelateError } from "../errors.js";
 import type { Triple } from "../ir/nodes.js";
 
-/** A short description of any value, for messages. It runs none of the value's own code. */
+/** A short description of any value, for messages. */
 export function describeValue(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 60));
   if (typeof value === "function") return "a function";
