@@ -1,10 +1,10 @@
 // How compile time and memory grow with a kernel's size.
 import assert from "node:assert/strict";
 import { compile } from "@texelate/compiler";
-import { TexelateError, u32, type Call, type Device, type HostArray } from "@texelate/dsl";
+import { u32, type Call, type Device, type HostArray } from "@texelate/dsl";
 import type { Scenario } from "./loads.js";
 import { collect, MIB } from "./memory.js";
-import { OVERGROWN } from "./overgrown.js";
+import { OVERGROWN, REFUSAL } from "./overgrown.js";
 
 type Kernel = (out: HostArray<u32>) => Call;
 
@@ -74,7 +74,7 @@ async function refusals(device: Device): Promise<string> {
   const times: string[] = [];
   for (const [name, { helpers = "", body }] of Object.entries(OVERGROWN)) {
     const attempt = async (): Promise<unknown> => device.explain((await load(helpers, body))(out));
-    times.push(`${name} ${(await timed(() => assert.rejects(attempt, TexelateError)))[1]}`);
+    times.push(`${name} ${(await timed(() => assert.rejects(attempt, REFUSAL)))[1]}`);
   }
   return `${times.join(", ")}; ${peakAbove(before)}`;
 }

@@ -4,6 +4,9 @@ import { LIMITS } from "@texelate/dsl/backend";
 const repeat = (count: number, piece: (i: number) => string): string =>
   Array.from({ length: count }, (_, i) => piece(i)).join("");
 
+/** A refusal names the file and the limit. */
+export const REFUSAL = /\.ts.*(grows past|nest|characters)/;
+
 export const OVERGROWN: Record<string, { helpers?: string; body: string }> = {
   "long source": { body: "x = x * 3 + 1;\n".repeat(LIMITS.sourceCharacters / 14) },
   "a long sum": { body: `x = x${" + x".repeat(1000)};` },

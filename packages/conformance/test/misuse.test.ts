@@ -234,7 +234,7 @@ refuses("bad options to open", async ({ subject }) => {
 });
 
 refuses("a workgroup past the device's limits", ({ device }) => {
-  const sized = (workgroup) => kernel((_: Thread) => {}, { workgroup });
+  const sized = (workgroup) => kernel(() => {}, { workgroup });
   const [x, y] = device.limits.workgroupSize;
   return [
     [() => device.run(1, sized(x + 1)()), "limit", /workgroup/],
@@ -263,8 +263,8 @@ test("entries that need no device", async () => {
   await expectRefusal(() => untransformed(() => {}), /--import @texelate\/compiler\/register/);
   await expectRefusal(() => untransformed(undefined), /must be a function/);
   await expectRefusal(() => untransformed({ texelate: 2 }), /version 2/);
-  await expectRefusal(() => kernel((_: Thread) => {}, { workGroup: 64 }), /workGroup/);
-  await expectRefusal(() => kernel((_: Thread) => {}, { workgroup: [8, 0] }), /workgroup/);
+  await expectRefusal(() => kernel(() => {}, { workGroup: 64 }), /workGroup/);
+  await expectRefusal(() => kernel(() => {}, { workgroup: [8, 0] }), /workgroup/);
   await expectRefusal(() => openDevice(), /back end/);
   await expectRefusal(() => openDevice("cuda"), /back end/);
   await expectRefusal(() => openDevice(absent), /absent: no driver/);

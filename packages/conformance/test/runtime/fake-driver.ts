@@ -11,7 +11,7 @@ export function fakeDevice(options = {}, { memory = Infinity, groups = [65535, 6
     launches: [] as { schedule: Schedule; groups: number[]; buffers: object[]; uniforms: Record<string, number> }[],
     /** What waits and reads depend on. */
     gate: Promise.resolve(),
-    milliseconds: (_: Schedule): number => 1,
+    milliseconds: (_schedule: Schedule): number => 1,
   };
   function create(kind: keyof typeof state.created, bytes: number, extra = {}) {
     if ([...state.live].reduce((sum, each) => sum + each.bytes, bytes) > memory)

@@ -105,7 +105,7 @@ eachWay("one reader takes different producers of one size in turn", async (devic
   for (const [a, b, expected] of [
     [virtual(ramp(1)), virtual(ramp(2)), [3, 5, 7, 9]],
     [virtual(ramp(1)), virtual(down(2)), [3, 3, 3, 3]],
-    [virtual(ramp(0), "r8unorm"), virtual(down(2)), [2, 2, 1, 0]],
+    [virtual(ramp(2049), "r16float"), virtual(down(2)), [2050, 2051, 2052, 2051]],
     [virtual(sum(virtual(ramp(0)), real)), real, [10, 11, 12, 13]],
     [virtual(ramp(2)), virtual(ramp(2)), [4, 6, 8, 10]],
   ]) {

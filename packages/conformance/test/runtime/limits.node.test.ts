@@ -3,18 +3,15 @@ import { cpu } from "@texelate/backend-cpu";
 import { compile } from "@texelate/compiler";
 import { f32, struct, u32 } from "@texelate/dsl";
 import { test, vi } from "vitest";
-import { OVERGROWN } from "../../soak/overgrown.js";
+import { OVERGROWN, REFUSAL } from "../../soak/overgrown.js";
 import { compileModule, evaluateModule } from "../generated/modules.js";
-import { conform, expect, expectRefusal } from "../harness/index.js";
+import { conform, expect } from "../harness/index.js";
 
 test.each(Object.entries(OVERGROWN))("%s is refused", async (_, { helpers = "", body }) => {
   await using device = await cpu.open({ engine: "js" });
   const source = `${helpers} const main = kernel((thread, out) => { let x = out[0];\n${body}\nout[0] = x; });`;
   const out = device.array(u32, 1);
-  await expectRefusal(
-    () => device.run(1, evaluateModule(compileModule(source))(out)),
-    /generated\.ts.*(grows past|nest|characters)/,
-  );
+  expect(() => device.run(1, evaluateModule(compileModule(source))(out))).toThrow(REFUSAL);
 });
 
 const TEXT = "*/ \"'`${out} \\\n#error x\n}; \u2028 </script> ??/ \0 é \\";
