@@ -31,5 +31,3 @@ console.log(`${device.description}, ${PROBES} random probes of random texels`);
 console.table(table);
 await device.dispose();
 await device.dispose();
-await device.dispose();
-await device.dispose();
