@@ -10,7 +10,8 @@ import { specimen } from "../test/textures/support/specimens.js";
 const FORMATS = ["r8unorm", "rgb8unorm-srgb", "r16unorm", "r16float", "r32float"];
 const PROBES = 1000;
 
-const device = await { cuda, webgpu }[process.argv[2]].open();
+const backend = { cuda, webgpu }[process.argv[2]];
+const device = await backend.open();
 const table: Record<string, Record<string, number>> = {};
 for (const kind of KINDS) {
   for (const format of kind === "2d" ? FORMATS : [FORMATS[0], FORMATS[4]]) {
@@ -29,5 +30,4 @@ for (const kind of KINDS) {
 }
 console.log(`${device.description}, ${PROBES} random probes of random texels`);
 console.table(table);
-await device.dispose();
 await device.dispose();
