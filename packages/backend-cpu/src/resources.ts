@@ -55,7 +55,7 @@ export function createTransfers(heap: Heap, queue: Queue): Transfers {
   }
 
   function clear(resource: Resource): void {
-    whenIdle(resource, () => void resource.block.bytes().fill(0));
+    whenIdle(resource, resource.block.clear);
   }
 
   function createBuffer(bytes: number): Resource {

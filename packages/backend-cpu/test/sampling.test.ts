@@ -9,6 +9,10 @@ const KERNELS = {
     const { x, y } = at.center;
     return vec4(source.sampleAt(vec2(x * 0.17 + y * 2.1 - 9, y * 3.3 - x * 0.11 + 4)));
   }),
+  guarded: texelKernel(<T extends number>(at: Texel, source: Texture2D<T>) => {
+    if (at.xy.x + at.xy.y < 30) return vec4(0.25);
+    return at.xy.x % 19 > 1 ? vec4(source.sample(at.uv.yx)) : vec4(0.5);
+  }),
   stencil: texelKernel(<T extends number>(at: Texel, source: Texture2D<T>) =>
     vec4(source.load(at.xy - 1) + source.load(at.xy + ivec2(2, 0)) * 2),
   ),

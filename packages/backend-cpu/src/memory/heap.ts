@@ -6,6 +6,7 @@ export interface Block {
   readonly address: number;
   /** Ask again after any allocation, which may detach the view. */
   bytes(): Uint8Array;
+  clear(): void;
   free(): void;
 }
 
@@ -23,7 +24,12 @@ export const separateBuffers: Heap = {
   allocate(size) {
     try {
       let bytes = new Uint8Array(size);
-      return { address: 0, bytes: () => bytes, free: () => void (bytes = new Uint8Array(0)) };
+      return {
+        address: 0,
+        bytes: () => bytes,
+        clear: () => void bytes.fill(0),
+        free: () => void (bytes = new Uint8Array(0)),
+      };
     } catch (cause) {
       const message = `The CPU device cannot allocate ${size} bytes. Dispose of arrays and textures that are no longer needed.`;
       throw new TexelateError("out-of-memory", message, { cause });

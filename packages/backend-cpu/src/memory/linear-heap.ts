@@ -85,12 +85,15 @@ export function createLinearHeap(): LinearHeap {
   function allocate(length: number): Block {
     const size = roundUp(length, ALIGNMENT);
     const address = takeGap(size) ?? takeTop(size);
-    new Uint8Array(memory.buffer, address, size).fill(0, 0, untouched - address);
+    // Shared memory is filled an element at a time, so wide elements are faster.
+    const clear = (bytes: number): void => void new Float64Array(memory.buffer, address, bytes / 8).fill(0);
+    clear(Math.min(size, untouched - address));
     untouched = Math.max(untouched, address + size);
     used += size;
     return {
       address,
       bytes: () => new Uint8Array(memory.buffer, address, length),
+      clear: () => clear(size),
       free() {
         used -= size;
         giveBack({ start: address, end: address + size });

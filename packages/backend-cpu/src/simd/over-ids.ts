@@ -1,6 +1,5 @@
 // The loops around a kernel without workgroups. What depends on no id is computed once for each box, what depends
 // only on the row once for each row, and what depends only on the column once for each box, into a table.
-import type { Expr } from "@texelate/dsl/backend";
 import { countUp, vectorConstant } from "../wasm/code.js";
 import { Place, removeDeadSteps, type BranchTarget, type Steps, type WasmFunction } from "../wasm/steps.js";
 import { beginBox } from "./box.js";
@@ -8,7 +7,7 @@ import { passInputs } from "./calls.js";
 import { LARGEST_EXTENT, type Frame, type Unit } from "./frame.js";
 import { consecutive, constantLanes, LANES, uniform } from "./lanes.js";
 import { VECTOR_BYTES } from "./layout.js";
-import { findIndexing } from "./speculation.js";
+import { planSpeculation } from "./speculation.js";
 import { splitAtGathers } from "./stages.js";
 import { vectorise } from "./statements.js";
 import { createVectorTable, passThroughTable } from "./vector-table.js";
@@ -36,9 +35,8 @@ export function overIds(unit: Unit, masked: boolean): WasmFunction {
   }
   passInputs(frame);
   const giveUp: BranchTarget = {};
-  const indexing = masked ? new Set<Expr>() : findIndexing(unit.program);
-  const speculation = { indexing, giveUp, inRange: new Map() };
-  const speculated = code.capture(() => indexing.size > 0 && vectorise({ ...frame, speculation }, unit.program.body));
+  const speculation = masked ? undefined : planSpeculation(unit.program, giveUp);
+  const speculated = speculation ? code.capture(() => vectorise({ ...frame, speculation }, unit.program.body)) : [];
   vectorise(frame, unit.program.body);
 
   code.stopHoisting();

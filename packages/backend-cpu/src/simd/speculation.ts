@@ -1,6 +1,14 @@
 // Most vectors lie inside a texture, where clamping or wrapping an index changes nothing. A first copy of the body
 // assumes that, so neighbouring texels become neighbouring addresses. Where it proves false, a second copy starts afresh.
-import { usageOf, visitStmts, type Expr, type Program, type Variable } from "@texelate/dsl/backend";
+import {
+  usageOf,
+  visitStmts,
+  type Body,
+  type Expr,
+  type Program,
+  type Stmt,
+  type Variable,
+} from "@texelate/dsl/backend";
 import type { Code } from "../wasm/code.js";
 import type { BranchTarget, Local, Operand } from "../wasm/steps.js";
 import { isWithin } from "./facts.js";
@@ -11,11 +19,13 @@ export interface Speculation {
   readonly indexing: ReadonlySet<Expr>;
   /** The indices that were assumed to be in range, each with what it was clamped to. */
   readonly inRange: Map<Operand, Lanes>;
+  /** The branch of an `if` that all lanes are assumed to take. */
+  readonly likely: ReadonlyMap<Stmt, "yes" | "no">;
   readonly giveUp: BranchTarget;
 }
 
 /** Empty unless the body can safely start again after it has done part of its work. */
-export function findIndexing(program: Program): Set<Expr> {
+function findIndexing(program: Program): Set<Expr> {
   const indexing = new Set<Expr>();
   const { statements, buffers } = usageOf(program);
   const rereads = [...buffers.values()].some(({ loaded, stored }) => loaded && stored);
@@ -33,6 +43,35 @@ export function findIndexing(program: Program): Set<Expr> {
     for (const source of sources) if (source && source.type !== "f32") indexing.add(source);
   }
   return indexing;
+}
+
+function readsTexels(body: Body): boolean {
+  let found = false;
+  visitStmts(body, (stmt) => (found ||= stmt.kind === "rawLoad"));
+  return found;
+}
+
+/** Guesses that tests ahead of the first texel lead on to it, as tests of bounds do. A wrong guess there wastes little. */
+function findLikelyBranches(body: Body, likely: Map<Stmt, "yes" | "no">): void {
+  const firstRead = body.findIndex((stmt) => readsTexels([stmt]));
+  if (firstRead < 0) return;
+  for (const stmt of body.slice(0, firstRead)) {
+    if (stmt.kind === "if" && stmt.yes.at(-1)?.kind === "break") likely.set(stmt, "no");
+  }
+  const stmt = body[firstRead];
+  if (stmt.kind === "block") findLikelyBranches(stmt.body, likely);
+  if (stmt.kind !== "if" || readsTexels(stmt.yes) === readsTexels(stmt.no)) return;
+  const branch = readsTexels(stmt.yes) ? "yes" : "no";
+  findLikelyBranches(stmt[branch], likely.set(stmt, branch));
+}
+
+/** Undefined if there is nothing to guess. */
+export function planSpeculation(program: Program, giveUp: BranchTarget): Speculation | undefined {
+  const indexing = findIndexing(program);
+  if (indexing.size === 0) return undefined;
+  const likely = new Map<Stmt, "yes" | "no">();
+  findLikelyBranches(program.body, likely);
+  return { indexing, likely, giveUp, inRange: new Map() };
 }
 
 function isJustBelow(last: Lanes, size: Lanes): boolean {

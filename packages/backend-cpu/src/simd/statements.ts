@@ -68,6 +68,11 @@ export function vectorise(frame: Frame, whole: Body): void {
     const test = vectorOf(code, evaluate(frame, stmt.test));
     const yes = entered ? code.op("v128.and", entered, test) : test;
     const no = entered ? code.op("v128.andnot", entered, test) : code.op("v128.not", test);
+    const likely = frame.speculation?.likely.get(stmt);
+    if (likely) {
+      code.branch(frame.speculation!.giveUp, code.op("v128.any_true", likely === "yes" ? no : yes));
+      return stmt[likely].forEach(statement);
+    }
     if (stmt.yes[0]?.kind === "break") {
       leave(stmt.yes[0], yes);
       setMask(no);

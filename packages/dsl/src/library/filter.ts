@@ -1,5 +1,5 @@
 // Filters within one level. Positions are in texels, with the centre of texel i at i + 0.5.
-import { clamp, f32, floor, i32, min, vec2, vec3 } from "../language/index.js";
+import { abs, clamp, f32, floor, i32, min, vec2, vec3 } from "../language/index.js";
 import { fn } from "../runtime/kernels.js";
 import type { Address } from "../textures/formats.js";
 import type { Spline } from "../textures/types.js";
@@ -52,13 +52,18 @@ const filterNearest = fn((t: Handle, position: Point, layer: i32, level: i32): C
 
 const filterLinear = fn((t: Handle, position: Point, layer: i32, level: i32): Colour => {
   const size = t.sizeAt(level);
-  return separable(
-    t,
-    (axis) => linearTaps(t.address[axis], position[axis], size[axis]),
-    (taps, read) => lerp(read(taps.low), read(taps.high), taps.weight),
-    (x: i32, y: i32, z: i32) => texelOrBorder(t, x, y, t.axes > 2 ? z : layer, level),
-    i32(0),
-  );
+  const misses = (axis: i32): boolean =>
+    axis < t.axes && t.address[axis] === "border" && abs(position[axis] - 0.5 * size[axis]) > 0.5 * size[axis] + 1;
+  // A warp can leave much of its target outside the source, where nothing need be fetched.
+  return misses(0) || misses(1)
+    ? t.border
+    : separable(
+        t,
+        (axis) => linearTaps(t.address[axis], position[axis], size[axis]),
+        (taps, read) => lerp(read(taps.low), read(taps.high), taps.weight),
+        (x: i32, y: i32, z: i32) => texelOrBorder(t, x, y, t.axes > 2 ? z : layer, level),
+        i32(0),
+      );
 });
 
 export const filterAt = fn((t: Handle, position: Point, layer: i32, level: i32): Colour =>
