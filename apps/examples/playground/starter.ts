@@ -7,7 +7,7 @@ const ripple = texelKernel((at: Texel, photo: Texture2D<Vec3>, time: number) => 
   const fromCentre = vec2(at.uv - 0.5);
   const distance = length(fromCentre);
   const wave = Math.sin(distance * 60 - time * 4) * Math.exp(-distance * 3);
-  const colour = photo.sampleAuto(at.uv + fromCentre * wave * 0.12);
+  const colour = photo.sampleAuto(at.uv + fromCentre * wave * 0.06);
   return vec3(colour + wave * 0.08);
 });
 

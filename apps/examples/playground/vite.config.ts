@@ -11,8 +11,6 @@ export default defineConfig({
   worker: { format: "es", plugins: () => [texelate(), declarations()] },
   // Two workers each hold a TypeScript compiler. Minifying them takes longer than a local page takes to load them.
   build: {
-    outDir: "../dist/playground",
-    emptyOutDir: true,
     minify: false,
     reportCompressedSize: false,
     chunkSizeWarningLimit: 20_000,

@@ -9,9 +9,12 @@ import {
 } from "@texelate/dsl/backend";
 import type { DeviceProfile } from "./profile.js";
 
+/** The formats that WebGPU has too. Its own type would make users of the target need WebGPU's declarations. */
+type GpuFormat = Exclude<Format, `rgb${8 | 16 | 32}${string}`>;
+
 export interface StoredFormat {
   /** Never sRGB: storage textures cannot be, so sRGB is a view that only sampling uses. */
-  readonly format: GPUTextureFormat;
+  readonly format: GpuFormat;
   readonly channels: 1 | 2 | 4;
   /** What shaders load and store. */
   readonly scalar: "f32" | "i32" | "u32";
@@ -28,7 +31,7 @@ export function storedFormat(format: Format, { features }: DeviceProfile): Store
   const padded = info.channels === 3 ? 4 : info.channels;
   if (info.blockBytes) {
     return {
-      format: format.replace("-srgb", "") as GPUTextureFormat,
+      format: format.replace("-srgb", "") as GpuFormat,
       channels: padded,
       scalar: "f32",
       asBits: false,
@@ -44,7 +47,7 @@ export function storedFormat(format: Format, { features }: DeviceProfile): Store
   const encoding = asBits ? "uint" : info.encoding;
   const scalar = encoding === "uint" ? "u32" : encoding === "sint" ? "i32" : "f32";
   return {
-    format: `${"rgba".slice(0, channels)}${info.bits}${encoding}` as GPUTextureFormat,
+    format: `${"rgba".slice(0, channels)}${info.bits}${encoding}` as GpuFormat,
     channels,
     scalar,
     asBits,

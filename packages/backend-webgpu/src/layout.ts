@@ -14,6 +14,10 @@ export interface ViewKind {
   readonly stored: StoredFormat;
 }
 
+/** As `createSampler` takes it. */
+type SamplerDescriptor = Record<`${"mag" | "min" | "mipmap"}Filter`, "linear" | "nearest"> &
+  Record<`addressMode${"U" | "V" | "W"}`, "clamp-to-edge" | "repeat" | "mirror-repeat"> & { maxAnisotropy: number };
+
 /** `buffer` and `texture` are indices into the program's. */
 export type Binding =
   | { readonly kind: "uniforms"; readonly bytes: number }
@@ -23,7 +27,7 @@ export type Binding =
   | { readonly kind: "view"; readonly texture: number; readonly member: number; readonly view: ViewKind }
   | { readonly kind: "atlas"; readonly texture: number; readonly view: ViewKind }
   | { readonly kind: "places"; readonly texture: number }
-  | { readonly kind: "sampler"; readonly descriptor: GPUSamplerDescriptor };
+  | { readonly kind: "sampler"; readonly descriptor: SamplerDescriptor };
 
 /** The binding numbers that serve one of the program's textures. The lists have one for each member. */
 export interface TextureBindings {
@@ -51,7 +55,7 @@ function needsBuffer(memory: Memory): memory is Table {
   return memory.values.length > LONGEST_INLINE_TABLE || !memory.values.every(Number.isFinite);
 }
 
-function samplerDescriptor(shape: TextureShape): GPUSamplerDescriptor {
+function samplerDescriptor(shape: TextureShape): SamplerDescriptor {
   const { filter, mipFilter, address, anisotropy } = shape.sampler;
   const [addressModeU, addressModeV, addressModeW] = address.map(
     (mode) => ADDRESS_MODES[mode === "border" ? "clamp" : mode],

@@ -1,5 +1,5 @@
 import { wgslTarget } from "@texelate/backend-webgpu/target";
-import { atomicAdd, f32, kernel, texelKernel } from "@texelate/dsl";
+import { atomicAdd, dryDevice, f32, kernel, texelKernel } from "@texelate/dsl";
 import type { DeviceArray, Texel, Texture2D, Thread, Vec3 } from "@texelate/dsl";
 import { programOf } from "@texelate/dsl/backend";
 import { expect, test } from "vitest";
@@ -12,6 +12,16 @@ test("WGSL is generated with no device, and keeps the user's names", () => {
   const { source, layout } = target.generate(program, { block: [16, 16, 1], perThread: [1, 1, 1] });
   expect(source).toMatch(/fn brighten\([^]*textureSampleLevel\(photo, [^]*textureStore.*\* tx_args\.gain/);
   expect(layout.bindings.map(({ kind }) => kind)).toEqual(["uniforms", "view", "sampler", "view"]);
+});
+
+test("a dry device explains calls, and runs none", async () => {
+  const device = dryDevice(wgslTarget());
+  const white = texelKernel(() => 1.0);
+  const target = device.texture({ size: [2, 1], format: "r8unorm" });
+  device.render(target, white());
+  expect(device.explain(white(), target).source).toContain("texture_storage_2d<rgba8unorm, write>");
+  expect([...(await target.read())]).toEqual([0, 0]);
+  expect(() => dryDevice({} as never)).toThrow(/target must be/);
 });
 
 gpuTest("names of WGSL's builtins and types do not shadow them", async () => {

@@ -21,6 +21,7 @@ const theme = EditorView.theme({
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6" },
   ".cm-gutters": { backgroundColor: "var(--panel)" },
+  ".cm-tooltip-autocomplete > ul > li[aria-selected]": { backgroundColor: "var(--accent)", color: "var(--page)" },
   ".cm-diagnostic": { maxWidth: "600px" },
   ".description": { maxWidth: "520px", padding: "6px 10px", whiteSpace: "pre-wrap" },
   ".description p": { margin: "4px 0 0", color: "var(--muted)" },

@@ -28,11 +28,11 @@ function report(problem?: Problem): void {
   void editor.underline(problem);
 }
 
-async function drawFrame(session: Session): Promise<boolean> {
+async function drawFrame(session: Session, included: string): Promise<boolean> {
   const { pixels, milliseconds, device, animated } = await session.frame(seconds);
   paint(byId("picture"), pixels);
   byId("status").textContent =
-    `${pixels.width}×${pixels.height} · ${milliseconds.toFixed(1)} ms with readback · ${device}`;
+    `${pixels.width}×${pixels.height} · ${milliseconds.toFixed(1)} ms with ${included} · ${device}`;
   byId("pause").hidden = !animated;
   return animated;
 }
@@ -40,14 +40,14 @@ async function drawFrame(session: Session): Promise<boolean> {
 async function play(session: Session): Promise<void> {
   byId("status").textContent = "Compiling…";
   await Promise.all([session.open(shown.engine, shown.image), session.load(editor.source())]);
-  const animated = await drawFrame(session);
+  const animated = await drawFrame(session, "compilation");
   report();
   if (!animated) return;
   for (let before = performance.now(); session === running;) {
     const now = await new Promise(requestAnimationFrame);
     seconds += paused ? 0 : Math.max(0, now - before) / 1000;
     before = now;
-    if (!paused) await drawFrame(session);
+    if (!paused) await drawFrame(session, "readback");
   }
 }
 
