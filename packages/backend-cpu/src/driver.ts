@@ -2,6 +2,7 @@
 import type { Driver, DriverLimits, Generated, Releasable } from "@texelate/dsl/backend";
 import { createKernel, dispatch, type Kernel } from "./dispatch.js";
 import type { CpuLaunch, Engine, Executable, Image, Resource } from "./engine.js";
+import { LARGEST_BLOCK } from "./memory/heap.js";
 import { createPool, type Pool } from "./pool/pool.js";
 import type { Queue } from "./queue.js";
 import { createTransfers } from "./resources.js";
@@ -16,8 +17,7 @@ const LIMITS: DriverLimits = {
     "2d-array": [65536, 65536, 2048],
     cube: [16384, 16384, 6],
   },
-  // Kernels compute byte offsets in 32 bits.
-  bufferBytes: 2 ** 32 - 4,
+  bufferBytes: LARGEST_BLOCK,
   sharedBytes: 65536,
   workgroupThreads: 1024,
   workgroupSize: [1024, 1024, 64],

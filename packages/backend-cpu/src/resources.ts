@@ -1,7 +1,7 @@
 // The driver's buffers and images, and the copies between them and the host.
-import type { Driver, ImageRegion } from "@texelate/dsl/backend";
+import { pastLimit, type Driver, type ImageRegion } from "@texelate/dsl/backend";
 import type { Image, Resource } from "./engine.js";
-import { separateBuffers, type Heap } from "./memory/heap.js";
+import { LARGEST_BLOCK, separateBuffers, type Heap } from "./memory/heap.js";
 import { forEachRun, layOutImage, regionBytes } from "./memory/images.js";
 import type { Queue } from "./queue.js";
 
@@ -75,6 +75,7 @@ export function createTransfers(heap: Heap, queue: Queue): Transfers {
 
     createImage(description) {
       const layout = layOutImage(description);
+      if (layout.bytes > LARGEST_BLOCK) throw pastLimit("The texture's size in bytes", layout.bytes, LARGEST_BLOCK);
       return Object.assign(createBuffer(layout.bytes), { layout });
     },
     clearImage: clear,

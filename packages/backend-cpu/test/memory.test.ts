@@ -44,5 +44,6 @@ test("past the address space the error names the way out, and the device still w
 
   const unlimited = await cpu.open({ engine: "js" });
   expect([1, 2, 3, 4, 5].map(() => unlimited.array(u32, GIB / 4).length)).toEqual(Array(5).fill(GIB / 4));
+  expect(() => unlimited.texture({ size: [65536, 32768], format: "r32float" })).toThrow(/past the limit/);
   await unlimited.dispose();
 });

@@ -1,6 +1,9 @@
 // Where the bytes of arrays and textures live.
 import { TexelateError } from "@texelate/dsl";
 
+/** Kernels compute byte offsets in 32 bits. */
+export const LARGEST_BLOCK = 2 ** 32 - 4;
+
 export interface Block {
   /** In the linear heap, where kernels find it. */
   readonly address: number;
