@@ -76,6 +76,18 @@ test("a producer that never waits is stopped, and told to await ready", async ()
   device.run(1, fill(out, 0));
 });
 
+test("each launch of a replay counts against the queue's limit", async () => {
+  const { device, state } = fakeDevice();
+  const out = device.array(f32, 1);
+  const recording = device.record(() => {
+    for (let i = 0; i < 1000; i++) device.run(1, fill(out, i));
+  });
+  await expectRefusal(() => {
+    for (let i = 0; i < 200; i++) recording.replay();
+  }, /device\.ready\(\)/);
+  expect(state.launches).toHaveLength(LIMITS.queuedCalls);
+});
+
 test("the queue empties by itself while the event loop turns", async () => {
   const { device, state } = fakeDevice();
   const out = device.array(f32, 1);

@@ -37,7 +37,7 @@ export class Queue {
     if (this.stopped) throw new TexelateError(this.stopped.code, this.stopped.message, { cause: this.stopped.cause });
   }
 
-  admit(bytes: number): void {
+  admit(bytes: number, calls = 1): void {
     this.checkOpen();
     const { queued, done } = this;
     if (queued.calls - done.calls >= LIMITS.queuedCalls || queued.bytes - done.bytes >= LIMITS.queuedBytes) {
@@ -47,7 +47,7 @@ export class Queue {
           "Fix: await device.ready() between calls.",
       );
     }
-    queued.calls++;
+    queued.calls += calls;
     queued.bytes += bytes;
     this.fenceIfDue();
   }

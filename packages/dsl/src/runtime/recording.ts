@@ -72,7 +72,7 @@ export function record(runtime: Runtime, queue: () => void): Recording {
     replay() {
       owned.use("This recording");
       checkResources(tape);
-      runtime.admit(0);
+      runtime.admit(0, graph ? 1 : tape.steps.length);
       if (graph) graph.replay();
       else for (const { variant, launch } of tape.steps) runtime.launch(variant, launch);
     },

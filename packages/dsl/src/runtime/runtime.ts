@@ -73,9 +73,9 @@ export class Runtime implements DeviceCore, LaunchContext {
     );
   }
 
-  admit(bytes: number): void {
+  admit(bytes: number, calls?: number): void {
     this.checkLive();
-    this.queue.admit(bytes);
+    this.queue.admit(bytes, calls);
   }
 
   admitLaunch(): void {
