@@ -88,21 +88,16 @@ struct Target {
   }
 
   template <typename Shader>
-  void tune(Shader shader, const char* note = "") {
-    for (const dim3 block : {dim3(8, 16), dim3(16, 8), dim3(16, 16), dim3(32, 8)}) {
-      run<1, 1>(TUNED, shader, block, note);
-      run<1, 2>(TUNED, shader, block, note);
-      run<2, 2>(TUNED, shader, block, note);
-      run<1, 4>(TUNED, shader, block, note);
-      run<4, 2>(TUNED, shader, block, note);
-      run<2, 4>(TUNED, shader, block, note);
-    }
-  }
-
-  template <typename Shader>
   void compare(Shader shader) {
     run<1, 1>(PLAIN, shader, {16, 16});
-    tune(shader);
+    for (const dim3 block : {dim3(8, 16), dim3(16, 8), dim3(16, 16), dim3(32, 8)}) {
+      run<1, 1>(TUNED, shader, block);
+      run<1, 2>(TUNED, shader, block);
+      run<2, 2>(TUNED, shader, block);
+      run<1, 4>(TUNED, shader, block);
+      run<4, 2>(TUNED, shader, block);
+      run<2, 4>(TUNED, shader, block);
+    }
   }
 };
 
@@ -115,13 +110,6 @@ void upscale() {
          [&] { resizePacked<1><<<dim3(W8K / 128, H8K / 8), dim3(32, 8)>>>(resize, (uint3*)tight.data); });
   report("upscale", TUNED, "tight RGB, 4x2 each", tight,
          [&] { resizePacked<2><<<dim3(W8K / 128, H8K / 16), dim3(32, 8)>>>(resize, (uint3*)tight.data); });
-}
-
-void warp() {
-  const Texture source = randomMipmapped();
-  Target<unsigned, Byte> target = {"warp", W8K, H8K, 4};
-  target.compare(Warp<false>{source});
-  target.tune(Warp<true>{source}, "own level, ");
 }
 
 void blend() {
@@ -171,8 +159,6 @@ void gaussian() {
   run(PLAIN, blurSliding<1, 1>, {16, 16}, 1, 1);
   for (const dim3 block : {dim3(16, 8), dim3(32, 4)}) {
     run(TUNED, blurSliding<2, 16>, block, 2, 16);
-    run(TUNED, blurSliding<4, 4>, block, 4, 4);
-    run(TUNED, blurSliding<4, 8>, block, 4, 8);
     run(TUNED, blurSliding<4, 16>, block, 4, 16);
   }
   report("gaussian", TUNED, "two passes through shared memory", out,
@@ -250,7 +236,7 @@ int main(int argc, char** argv) {
     const Texture source = textureOf<float>(randomData<float>(SIDE * SIDE, 1), {SIDE, SIDE, 0});
     Target<float, float>{"rotate-r32f", SIDE, SIDE, 1}.compare(Rotate<float>{source});
   }
-  if (wanted("warp", argc, argv)) warp();
+  if (wanted("warp", argc, argv)) Target<unsigned, Byte>{"warp", W8K, H8K, 4}.compare(Warp{randomMipmapped()});
   if (wanted("blend", argc, argv)) blend();
   if (wanted("back-projection", argc, argv)) backProjection();
   if (wanted("ray-march", argc, argv)) rayMarch();

@@ -56,8 +56,7 @@ struct Rotate {
   }
 };
 
-// With OWN_LEVEL it works out the level itself, as a sample by level is quicker than one by gradients.
-template <bool OWN_LEVEL>
+// It works out the level itself: tex2DGrad is slower, and its level is too far off to pass the check.
 struct Warp {
   Texture source;
   __device__ unsigned operator()(float u, float v) const {
@@ -65,7 +64,6 @@ struct Warp {
     const float s = (2 * u + 0.3f * v - 1) * scale, t = (0.2f * u + 1.5f * v + 0.1f) * scale;
     const float2 dx = {2.0f / W8K * scale, 0.2f / W8K * scale};
     const float2 dy = {(0.3f - 0.8f * s) * scale * (1.0f / H8K), (1.5f - 0.8f * t) * scale * (1.0f / H8K)};
-    if (!OWN_LEVEL) return pack(tex2DGrad<float4>(source, s, t, dx, dy));
     const float longest = fmaxf(dx.x * dx.x + dx.y * dx.y, dy.x * dy.x + dy.y * dy.y);
     return pack(tex2DLod<float4>(source, s, t, 0.5f * __log2f(longest) + 12));
   }

@@ -6,8 +6,11 @@ import torch
 import torch.nn.functional as F
 from harness import BARREL, BLEND_SIZES, COLOUR, COS, DEVIATION, GAUSSIAN, MEAN, SIN, hashed, main
 
-torch.set_default_device("cuda")
 torch.set_grad_enabled(False)
+
+
+def arange(count):
+    return torch.arange(count, device="cuda")
 
 
 def compiled(function):
@@ -15,12 +18,12 @@ def compiled(function):
 
 
 def random_bytes(*shape, seed=1):
-    words = hashed(torch.arange(math.ceil(math.prod(shape) / 4)), seed).to(torch.int32)
+    words = hashed(arange(math.ceil(math.prod(shape) / 4)), seed).to(torch.int32)
     return words.view(torch.uint8)[: math.prod(shape)].view(shape)
 
 
 def random_floats(*shape, seed=1):
-    return ((hashed(torch.arange(math.prod(shape)), seed) >> 8).float() / 2**24).view(shape)
+    return ((hashed(arange(math.prod(shape)), seed) >> 8).float() / 2**24).view(shape)
 
 
 def planes(image):
@@ -34,7 +37,7 @@ def interleaved(image, dtype=torch.uint8):
 
 def centres(count):
     """From -0.5 to 0.5."""
-    return (torch.arange(count) + 0.5) / count - 0.5
+    return (arange(count) + 0.5) / count - 0.5
 
 
 def sample(image, *coordinates):
@@ -69,7 +72,7 @@ def blend():
 
 def back_projection():
     views = (random_bytes(360, 768, 1536).view(torch.int16).int() & 0xFFFF).float() / 65535
-    angles = torch.arange(360) * (math.pi / 180)
+    angles = arange(360) * (math.pi / 180)
     turns = torch.stack([angles.cos(), angles.sin()], 1)
     at_once = 8
 
@@ -82,7 +85,7 @@ def back_projection():
         return volume
 
     def run():
-        volume = torch.zeros(512, 512 * 512)
+        volume = torch.zeros(512, 512 * 512, device="cuda")
         for first in range(0, 360, at_once):
             volume = add_views(volume, views[first : first + at_once], turns[first : first + at_once])
         return volume
@@ -103,7 +106,7 @@ def ray_march():
         return light, through
 
     def run():
-        light, through = torch.zeros(1080, 1920), torch.ones(1080, 1920)
+        light, through = torch.zeros(1080, 1920, device="cuda"), torch.ones(1080, 1920, device="cuda")
         # No ray of this volume is longer than 464 steps.
         for depth in depths[:29]:
             light, through = advance(light, through, depth)
@@ -116,7 +119,7 @@ def gaussian():
     source = random_bytes(8192, 8192, 4)
 
     def along(image, axis):
-        taps = (image.index_select(axis, (torch.arange(8192) + i - 4).clamp(0, 8191)) for i in range(9))
+        taps = (image.index_select(axis, (arange(8192) + i - 4).clamp(0, 8191)) for i in range(9))
         return sum(weight * tap for weight, tap in zip(GAUSSIAN, taps))
 
     run = compiled(lambda image: (along(along(image, 1), 0) + 0.5).to(torch.uint8))

@@ -1,4 +1,4 @@
-import { atomicAdd, barrier, f32, kernel, shared, subgroupAdd, vec4 } from "@texelate/dsl";
+import { barrier, f32, fn, kernel, shared, subgroupAdd, vec4 } from "@texelate/dsl";
 import type { DeviceArray, Thread, Vec4 } from "@texelate/dsl";
 import { randomFloats } from "../data.js";
 import type { Workload } from "./workload.js";
@@ -34,23 +34,32 @@ export const saxpy: Workload = {
 const GROUP = 256;
 const VECTORS_PER_THREAD = 32;
 
-const clear = kernel((_: Thread, total: DeviceArray<f32>) => {
-  total[0] = 0;
+/** Writes the sum of a workgroup's values to the workgroup's element of `sums`. */
+const storeGroupSum = fn(({ local, group }: Thread, value: f32, sums: DeviceArray<f32>) => {
+  const partials = shared(f32, GROUP / 32);
+  const partial = subgroupAdd(value);
+  if (local.x % 32 === 0) partials[local.x >> 5] = partial;
+  barrier();
+  let sum = 0.0;
+  for (let i = 0; i < GROUP / 32; i++) sum += partials[i];
+  if (local.x === 0) sums[group.x] = sum;
 });
 
-const addUp = kernel(
-  ({ local, group }: Thread, values: DeviceArray<Vec4>, total: DeviceArray<f32>) => {
-    const partials = shared(f32, GROUP / 32);
+const addBlocks = kernel(
+  (thread: Thread, values: DeviceArray<Vec4>, sums: DeviceArray<f32>) => {
+    const first = thread.group.x * VECTORS_PER_THREAD * GROUP + thread.local.x;
     let own = vec4(0);
-    for (let i = 0; i < VECTORS_PER_THREAD; i++)
-      own = vec4(own + values[(group.x * VECTORS_PER_THREAD + i) * GROUP + local.x]);
-    const partial = subgroupAdd(own.x + own.y + own.z + own.w);
-    if (local.x % 32 === 0) partials[local.x >> 5] = partial;
-    barrier();
-    if (local.x > 0) return;
-    let sum = 0.0;
-    for (let i = 0; i < GROUP / 32; i++) sum += partials[i];
-    atomicAdd(total, 0, sum);
+    for (let i = 0; i < VECTORS_PER_THREAD; i++) own = vec4(own + values[first + i * GROUP]);
+    storeGroupSum(thread, own.x + own.y + own.z + own.w, sums);
+  },
+  { workgroup: GROUP },
+);
+
+const addSums = kernel(
+  (thread: Thread, sums: DeviceArray<f32>, total: DeviceArray<f32>) => {
+    let own = 0.0;
+    for (let i = thread.local.x; i < sums.length; i += GROUP) own += sums[i];
+    storeGroupSum(thread, own, total);
   },
   { workgroup: GROUP },
 );
@@ -71,11 +80,12 @@ export const sum: Workload = {
       expected: () => exact,
       setUp(device) {
         const total = device.array(f32, 1);
-        const call = addUp(device.array(vec4, values), total);
+        const sums = device.array(f32, Math.ceil(values.length / 4 / VECTORS_PER_THREAD / GROUP));
+        const call = addBlocks(device.array(vec4, values), sums);
         return {
           queue() {
-            device.run(1, clear(total));
-            device.run(Math.ceil(values.length / 4 / VECTORS_PER_THREAD / GROUP) * GROUP, call);
+            device.run(sums.length * GROUP, call);
+            device.run(GROUP, addSums(sums, total));
           },
           read: () => total.read(),
           explain: () => device.explain(call),
