@@ -130,17 +130,18 @@ export function faultIn(workload: Workload, source: Pixels, output: Pixels): str
   return wrong > (task === "mandelbrot" ? SAMPLES / 200 : 0) ? `${wrong} of ${SAMPLES} values are wrong` : undefined;
 }
 
-/** Every contender repeats for this long, and at least this often, and its fastest run counts. */
-export const REPEAT = { milliseconds: 300, times: 2 } as const;
+/** Every contender repeats for this long and this often, and its fastest run counts. A second is long enough, though. */
+export const REPEAT = { milliseconds: 250, times: 3 } as const;
 
 export async function fastestOf(run: () => unknown): Promise<number> {
-  await run();
-  let fastest = Infinity;
-  const end = performance.now() + REPEAT.milliseconds;
-  for (let times = 0; times < REPEAT.times || performance.now() < end; times++) {
+  const times: number[] = [];
+  let total = 0;
+  while (total < (times.length < REPEAT.times ? 1000 : REPEAT.milliseconds)) {
     const start = performance.now();
     await run();
-    fastest = Math.min(fastest, performance.now() - start);
+    times.push(performance.now() - start);
+    // The first run also starts threads and compiles.
+    if (times.length > 1 || times[0] > 1000) total += times.at(-1)!;
   }
-  return fastest;
+  return Math.min(...times);
 }

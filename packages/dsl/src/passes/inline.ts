@@ -9,7 +9,7 @@ const MOST_GROWTH = 100_000;
 /** Tried in turn until the program fits: the largest expanded function that is copied to several call sites. */
 const SIZE_THRESHOLDS = [Infinity, 256, 32];
 
-function chooseInlined(program: Program, functions: readonly Func[]): Set<Func> {
+function chooseInlined(program: Program, functions: readonly Func[], spared: ReadonlySet<Func>): Set<Func> {
   const callSites = new Map<Func, number>();
   visitProgram(program, (stmt) => {
     if (stmt.kind === "call") callSites.set(stmt.callee, (callSites.get(stmt.callee) ?? 0) + 1);
@@ -24,7 +24,7 @@ function chooseInlined(program: Program, functions: readonly Func[]): Set<Func> 
         expanded += ownSize(stmt) + (stmt.kind === "call" ? (inlinedSizes.get(stmt.callee) ?? 0) : 0);
       });
       const sites = callSites.get(func);
-      if (sites && (sites === 1 || expanded <= threshold)) inlinedSizes.set(func, expanded);
+      if (sites && !spared.has(func) && (sites === 1 || expanded <= threshold)) inlinedSizes.set(func, expanded);
       else size += expanded;
     }
     return { inlined: new Set(inlinedSizes.keys()), size };
@@ -38,11 +38,11 @@ function chooseInlined(program: Program, functions: readonly Func[]): Set<Func> 
   return smallest.inlined;
 }
 
-/** Replaces calls with their callees' bodies. Past the growth limit, the larger helpers stay functions. */
-export function inline(program: Program): Program {
+/** Replaces calls with their callees' bodies. Past the growth limit, the larger helpers stay functions, as do `spared`. */
+export function inline(program: Program, spared: ReadonlySet<Func> = new Set()): Program {
   const functions = functionsOf(program);
   if (functions.length === 0) return program;
-  const inlined = chooseInlined(program, functions);
+  const inlined = chooseInlined(program, functions, spared);
   const kept = new Map<Func, Func>();
 
   function expandCall({ callee, args, results, span }: Stmt & { kind: "call" }, out: Stmt[]): void {
