@@ -19,7 +19,7 @@ const wrapIndex = fn((index: i32, period: i32): i32 => {
 
 const reflectPhase = fn((phase: i32, size: i32): i32 => min(phase, 2 * size - 1 - phase));
 
-export const addressIndex = fn((mode: Address, index: i32, size: i32): i32 => {
+const addressIndex = fn((mode: Address, index: i32, size: i32): i32 => {
   if (mode === "clamp") return clamp(index, 0, size - 1);
   if (mode === "repeat") return wrapIndex(index, size);
   if (mode === "mirror") return reflectPhase(wrapIndex(index, 2 * size), size);

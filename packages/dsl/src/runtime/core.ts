@@ -26,6 +26,8 @@ export interface DeviceCore {
   /** For library kernels: never checked, and past the queue limit. `arrayOver` makes arguments of raw buffers. */
   run(threads: Triple, call: Call): void;
   render(target: object, call: TexelCall): void;
+  /** Sends work to the driver now, even inside `record`. */
+  unrecorded(queue: () => void): void;
 }
 
 /** What the runtime needs to bind a texture. The views of one texture share `owned`. */
@@ -39,6 +41,9 @@ export interface TextureState {
   readonly extent: readonly number[];
   /** False for a compressed format, decoded on upload or not. */
   readonly writable: boolean;
+  /** For BC that is stored as blocks: makes `decoded`, the same view of a decoded copy. It may queue work. */
+  decode?(): TextureState;
+  decoded?: TextureState;
 }
 
 /** Under this key a host texture carries its state. */

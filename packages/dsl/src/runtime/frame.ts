@@ -9,7 +9,7 @@ import { RuntimeArray } from "./arrays.js";
 import { VirtualTexture, type AnyCall } from "./calls.js";
 import { textureStateOf, type TextureState } from "./core.js";
 import type { Lifetimes, Owned } from "./lifetimes.js";
-import { argumentCount, listCapacity, sameSampling, type HostSignature } from "./signatures.js";
+import { argumentCount, hasDecodedMember, listCapacity, sameSampling, type HostSignature } from "./signatures.js";
 import { wordsOver, writerFor, type Words } from "./values.js";
 
 /** The textures that virtual ones were rendered to. */
@@ -165,9 +165,10 @@ export class Frame {
       if (!Array.isArray(value) || value.length > LIMITS.listLength) return false;
       if (value.length === 0 || listCapacity(value.length) !== shape.listCapacity) return false;
       members.length = value.length;
+      const decodes = shape.decodedFrom !== undefined && hasDecodedMember(value);
       let mipmapped = false;
       for (let i = 0; i < members.length; i++) {
-        const state = this.stateOf(value[i], shape);
+        const state = this.stateOf(value[i], shape, decodes);
         if (!state) return false;
         members[i] = state;
         mipmapped ||= state.shape.mipmapped;
@@ -177,8 +178,9 @@ export class Frame {
     };
   }
 
-  private stateOf(value: unknown, shape: TextureShape): TextureState | undefined {
-    const state = value instanceof VirtualTexture ? this.rendered?.get(value) : textureStateOf(value);
+  private stateOf(value: unknown, shape: TextureShape, decodes = false): TextureState | undefined {
+    const given = value instanceof VirtualTexture ? this.rendered?.get(value) : textureStateOf(value);
+    const state = (decodes && given?.decoded) || given;
     return state && this.usable(state.owned) && sameSampling(state.shape, shape) ? state : undefined;
   }
 

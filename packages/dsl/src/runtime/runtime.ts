@@ -143,6 +143,16 @@ export class Runtime implements DeviceCore, LaunchContext {
     }
   }
 
+  unrecorded(queue: () => void): void {
+    const { interceptor } = this;
+    this.interceptor = undefined;
+    try {
+      queue();
+    } finally {
+      this.interceptor = interceptor;
+    }
+  }
+
   list(members: readonly TextureState[]): BoundList {
     const list = this.lists.get(members);
     this.interceptor?.list(list);

@@ -57,6 +57,11 @@ export function sameSampling(a: TextureShape, b: TextureShape): boolean {
   );
 }
 
+/** A list has one stored format, so its BC members are all read decoded if one of them must be. */
+export function hasDecodedMember(list: readonly unknown[]): boolean {
+  return list.some((member) => textureStateOf(member)?.shape.decodedFrom);
+}
+
 export function checkOwned(what: string, owned: Owned, lifetimes: Lifetimes): void {
   if (owned.lifetimes !== lifetimes) throw new TexelateError("wrong-device", `${what} belongs to another device.`);
   owned.use(what);
@@ -101,15 +106,19 @@ function mixedList(what: string, ...shapes: [odd: TextureShape, first: TextureSh
     field
       ? `Textures in a list share their kind, format and sampler, but the ${field} of ${what} is ` +
           `${JSON.stringify(odd[field])} and the first one's is ${JSON.stringify(first[field])}.`
-      : `${what} and the first member are stored differently, since only one has sides that are multiples of 4. ` +
-          `In a list of ${first.format}, either all have or none.`,
+      : `${what} and the first member are stored differently: one is wrapped ${first.format}, which is never decoded, ` +
+          "and the other is decoded. Pass the blocks to device.texture() instead of wrapping them.",
   );
 }
 
 function listShape(what: string, list: unknown, lifetimes: Lifetimes): TextureShape {
   if (!Array.isArray(list) || list.length === 0) throw invalid(what, "a list of at least one texture", list);
   if (list.length > LIMITS.listLength) throw pastLimit(`The length of ${what}`, list.length, LIMITS.listLength);
-  const shapes = Array.from(list, (member, i) => textureShape(`${what}[${i}]`, member, lifetimes));
+  const decodes = hasDecodedMember(list);
+  const shapes = Array.from(list, (member, i) => {
+    const shape = textureShape(`${what}[${i}]`, member, lifetimes);
+    return (decodes && textureStateOf(member)?.decode?.().shape) || shape;
+  });
   const [first] = shapes;
   const odd = shapes.findIndex((shape) => !sameSampling(shape, first));
   if (odd >= 0) throw mixedList(`${what}[${odd}]`, shapes[odd], first);

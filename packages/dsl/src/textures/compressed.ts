@@ -1,22 +1,31 @@
-// BC textures that the device cannot hold as they are. They are decoded on upload, and the host keeps their blocks.
+// Decodes BC textures with a kernel, and keeps the blocks of those that the device cannot hold as they are.
+import type { Triple } from "../ir/nodes.js";
 import { decodeKernel, type Decode } from "../library/bc/decode.js";
-import type { DeviceCore } from "../runtime/core.js";
-import type { ImageDescription, ImageRegion } from "../runtime/driver.js";
+import { TEXTURE_STATE, type DeviceCore, type TextureState } from "../runtime/core.js";
+import type { ImageDescription, ImageRegion, Releasable } from "../runtime/driver.js";
 import { levelSize } from "./description.js";
 import { formatInfo, type Format } from "./formats.js";
 import { allocateBytes, BLOCK, checkLayout, copyRows, rowCount, type HostLayout } from "./layout.js";
 import type { TextureCapabilities } from "./shape.js";
-import { piecesOf, withStaging, writeBytes } from "./staging.js";
-import type { Texture } from "./types.js";
+import { piecesOf, roundUp, withStaging, writeBytes, type Piece, type Staging } from "./staging.js";
 
-/** The format itself, unless it is one to decode: the device lacks it, or level 0 is not made of whole blocks. */
-export function storedFormat({ format, kind, size }: ImageDescription, capabilities: TextureCapabilities): Format {
-  const { blockBytes, channels, encoding, srgb } = formatInfo(format);
-  if (!blockBytes || (size[0] % BLOCK === 0 && size[1] % BLOCK === 0 && capabilities.storage(format, kind)))
-    return format;
+export function decodedFormat(format: Format): Format {
+  const { channels, encoding, srgb } = formatInfo(format);
   if (channels === 4) return srgb ? "rgba8unorm-srgb" : "rgba8unorm";
   // The steps between the endpoints of BC4 and BC5 are finer than a byte.
   return `${"rgb".slice(0, channels)}16${encoding}` as Format;
+}
+
+/** The format itself, unless it is one to decode: the device lacks it, or level 0 is not made of whole blocks. */
+export function storedFormat({ format, kind, size }: ImageDescription, capabilities: TextureCapabilities): Format {
+  if (!formatInfo(format).blockBytes) return format;
+  const native = size[0] % BLOCK === 0 && size[1] % BLOCK === 0 && capabilities.storage(format, kind);
+  return native ? format : decodedFormat(format);
+}
+
+/** Texture units may interpolate these formats approximately. BC6H and BC7 are defined to the bit. */
+export function decodesLoosely(format: Format): boolean {
+  return /^bc[1-5]/.test(format);
 }
 
 export function tightBlocks(layout: HostLayout, bytes: Uint8Array): Uint8Array {
@@ -29,26 +38,50 @@ export function tightBlocks(layout: HostLayout, bytes: Uint8Array): Uint8Array {
 
 const decoders: Record<string, Decode> = {};
 
-/** Decodes tight blocks into a region of `target`, which is one level. */
+/** Where the blocks of a region come from. */
+export interface BlockSource {
+  readonly format: Format;
+  /** Bytes from one row of blocks to the next. */
+  readonly pitch: number;
+  /** Puts a piece's blocks in the buffer. The piece counts rows of blocks, and its region texels. */
+  fill(staging: Staging, piece: Piece): void;
+}
+
+export function hostBlocks(core: DeviceCore, { format, rowBytes: pitch }: HostLayout, tight: Uint8Array): BlockSource {
+  return {
+    format,
+    pitch,
+    fill: (staging, { firstRow, rows }) =>
+      writeBytes(core, staging, 0, tight.subarray(firstRow * pitch, (firstRow + rows) * pitch)),
+  };
+}
+
+export function deviceBlocks({ driver }: DeviceCore, image: Releasable, format: Format, size: Triple): BlockSource {
+  const pitch = roundUp(checkLayout(format, size, undefined).rowBytes, driver.rowAlignment);
+  return { format, pitch, fill: ({ buffer }, { region }) => driver.copyFromImage(image, region, buffer, pitch) };
+}
+
+/** Decodes blocks into a region of `target`, which is that region's level. */
 export function decodeBlocks(
   core: DeviceCore,
-  target: Texture,
+  target: TextureState,
   { level, origin, size }: ImageRegion,
-  { format, rows, rowBytes }: HostLayout,
-  blocks: Uint8Array,
+  { format, pitch, fill }: BlockSource,
 ): void {
-  const decode = (decoders[`${format} ${target.kind}`] ??= decodeKernel(format, target.kind));
-  const blockRows: ImageRegion = { level, origin: [0, 0, 0], size: [size[0], rows, size[2]] };
-  for (const piece of piecesOf(blockRows, rowBytes, false)) {
+  const { kind } = target.shape;
+  const decode = (decoders[`${format} ${kind}`] ??= decodeKernel(format, kind));
+  const blockRows: ImageRegion = { level, origin: [0, 0, 0], size: [size[0], Math.ceil(size[1] / BLOCK), size[2]] };
+  for (const piece of piecesOf(blockRows, pitch, false)) {
     const [, row, z] = piece.region.origin;
-    const [width, pieceRows, slices] = piece.region.size;
-    const bytes = blocks.subarray(piece.firstRow * rowBytes, (piece.firstRow + piece.rows) * rowBytes);
-    withStaging(core, bytes.length, (staging) => {
-      writeBytes(core, staging, 0, bytes);
-      core.run(
-        [width, Math.min(pieceRows * BLOCK, size[1] - row * BLOCK), slices],
-        decode(staging.words, target, [origin[0], origin[1] + row * BLOCK, origin[2] + z]),
-      );
+    const [width, rows, slices] = piece.region.size;
+    const region: ImageRegion = {
+      level,
+      origin: [origin[0], origin[1] + row * BLOCK, origin[2] + z],
+      size: [width, Math.min(rows * BLOCK, size[1] - row * BLOCK), slices],
+    };
+    withStaging(core, piece.rows * pitch, (staging) => {
+      fill(staging, { ...piece, region });
+      core.run(region.size, decode(staging.words, pitch / 4, { [TEXTURE_STATE]: target }, region.origin));
     });
   }
 }

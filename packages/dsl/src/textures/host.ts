@@ -5,37 +5,16 @@ import { TEXTURE_STATE, type DeviceCore, type TextureState } from "../runtime/co
 import type { ImageDescription, ImageRegion } from "../runtime/driver.js";
 import { DISPOSE, type Owned } from "../runtime/lifetimes.js";
 import { checkChoice, checkInteger, checkOptions, invalid } from "../runtime/validate.js";
-import { BlockStore, decodeBlocks, storedFormat, tightBlocks } from "./compressed.js";
-import { checkLimits, describeImage, levelSize, viewExtent, viewShape } from "./description.js";
+import { disposeContents, readRegion, stateOf, withNewContents, writeRegion, type Contents } from "./contents.js";
+import { checkLimits, describeImage, levelSize } from "./description.js";
 import { formatInfo, isInteger, type Format } from "./formats.js";
-import {
-  allocateBytes,
-  arrayTypeOf,
-  checkData,
-  checkLayout,
-  checkRegion,
-  rowCount,
-  type HostLayout,
-} from "./layout.js";
+import { arrayTypeOf, checkData, checkLayout, checkRegion, rowCount } from "./layout.js";
 import { resolveSampler } from "./sampler.js";
 import { AXES, type SamplerState, type TextureKind } from "./shape.js";
-import { download, downloadStored, upload, type Transfer } from "./transfer.js";
 import type { Data, Sampler, Texture, TextureDescription, TextureRegion } from "./types.js";
 
 const DESCRIPTION_KEYS = ["size", "format", "layers", "cube", "levels", "data", "layout", "sampler"];
 const REGION_KEYS = ["level", "layer", "origin", "size", "layout"];
-
-/** What all views of a texture share. */
-interface Texels {
-  readonly core: DeviceCore;
-  readonly owned: Owned;
-  /** As the device stores it. */
-  readonly image: ImageDescription;
-  /** As the user asked for it. */
-  readonly format: Format;
-  /** For a BC texture that is stored decoded. */
-  readonly blocks?: BlockStore;
-}
 
 const downsamplers: Partial<Record<TextureKind, Downsample>> = {};
 
@@ -53,33 +32,25 @@ class HostTexture implements Texture {
   declare readonly [TEXTURE_STATE]: TextureState;
   declare [Symbol.dispose]: () => void;
 
-  readonly #texels: Texels;
+  readonly #contents: Contents;
   readonly #baseLevel: number;
   /** Just the levels of this view, in the user's format. */
   readonly #view: ImageDescription;
   /** Drivers cache on views, so `level` gives the same one each time. */
   readonly #levelViews: HostTexture[] = [];
 
-  constructor(texels: Texels, sampler: SamplerState, baseLevel = 0, levels = texels.image.levels) {
-    const { owned, image, format } = texels;
-    const extent = viewExtent(image, baseLevel, levels);
-    this.#texels = texels;
+  constructor(contents: Contents, sampler: SamplerState, baseLevel = 0, levels = contents.image.levels) {
+    const { image, format } = contents;
+    const state = stateOf(contents, sampler, baseLevel, levels);
+    this.#contents = contents;
     this.#baseLevel = baseLevel;
     this.#view = { kind: image.kind, format, size: levelSize(image, baseLevel), levels };
     this.kind = image.kind;
     this.format = format;
     this.channels = formatInfo(format).channels;
-    [this.width, this.height, this.depth, this.layers, this.levels] = extent;
+    [this.width, this.height, this.depth, this.layers, this.levels] = state.extent;
     this.size = Object.freeze(this.sizeAt(0));
     this.sampler = sampler;
-    const state: TextureState = {
-      owned,
-      description: image,
-      shape: { ...viewShape(image, sampler, levels), ...(texels.blocks && { decodedFrom: format }) },
-      views: [{ image: owned.handle, baseLevel, levels }],
-      extent,
-      writable: !formatInfo(format).blockBytes,
-    };
     Object.defineProperty(this, TEXTURE_STATE, { value: state });
     Object.freeze(this);
   }
@@ -92,13 +63,13 @@ class HostTexture implements Texture {
   withSampler(sampler: Sampler): Texture {
     this.#use();
     const resolved = resolveSampler(sampler, this.kind, this.sampler);
-    return new HostTexture(this.#texels, resolved, this.#baseLevel, this.levels);
+    return new HostTexture(this.#contents, resolved, this.#baseLevel, this.levels);
   }
 
   level(index: number): Texture {
     this.#use();
     checkInteger("The level", index, 0, this.levels - 1);
-    return (this.#levelViews[index] ??= new HostTexture(this.#texels, this.sampler, this.#baseLevel + index, 1));
+    return (this.#levelViews[index] ??= new HostTexture(this.#contents, this.sampler, this.#baseLevel + index, 1));
   }
 
   generateMipmaps(): void {
@@ -112,10 +83,10 @@ class HostTexture implements Texture {
         `generateMipmaps() cannot average ${this.format}: ${reason}. Write each level instead.`,
       );
     }
-    const { core } = this.#texels;
+    const { core } = this.#contents;
     core.admitLaunch();
     const downsample = (downsamplers[this.kind] ??= downsampleKernel(this.kind));
-    const clamped = new HostTexture(this.#texels, resolveSampler({}, this.kind), this.#baseLevel, this.levels);
+    const clamped = new HostTexture(this.#contents, resolveSampler({}, this.kind), this.#baseLevel, this.levels);
     for (let level = 1; level < this.levels; level++)
       core.render(clamped.level(level), downsample(clamped.level(level - 1), levelSize(this.#view, level - 1)));
   }
@@ -125,8 +96,8 @@ class HostTexture implements Texture {
     const options = checkOptions("the region to write", where, REGION_KEYS);
     const region = this.#region(options);
     const { bytes, layout } = checkData(this.format, region.size, data, options.layout);
-    this.#texels.core.admit(bytes.length);
-    writeRegion(this.#texels, region, layout, bytes);
+    this.#contents.core.admit(bytes.length);
+    writeRegion(this.#contents, region, layout, bytes);
   }
 
   read(where?: TextureRegion & { as?: "float32" }): Promise<Data> {
@@ -138,14 +109,13 @@ class HostTexture implements Texture {
       throw invalid("as", `left out for ${this.format}, which is no plain float format`, options.as);
     const region = this.#region(options);
     const layout = checkLayout(this.format, region.size, options.layout, asFloat32);
-    const { core } = this.#texels;
+    const { core } = this.#contents;
     core.admit(rowCount(layout) * layout.rowBytes);
-    return core.settle(readRegion(this.#texels, region, layout)).then((buffer) => new TypedArray(buffer));
+    return core.settle(readRegion(this.#contents, region, layout)).then((buffer) => new TypedArray(buffer));
   }
 
   dispose(): void {
-    this.#texels.owned.dispose();
-    this.#texels.blocks?.release();
+    disposeContents(this.#contents);
   }
 
   [DISPOSE as symbol](): void {
@@ -153,43 +123,13 @@ class HostTexture implements Texture {
   }
 
   #use(): void {
-    this.#texels.owned.use("This texture");
+    this.#contents.owned.use("This texture");
   }
 
   /** In the levels of the whole image. */
   #region(where: TextureRegion): ImageRegion {
     const region = checkRegion(this.#view, where);
     return { ...region, level: region.level + this.#baseLevel };
-  }
-}
-
-function transferOf({ core, owned, image }: Texels, region: ImageRegion, layout: HostLayout): Transfer {
-  const storedChannels = core.driver.target.textures.storage(image.format, image.kind)!.channels;
-  return { core, image: owned.handle, storedChannels, region, layout };
-}
-
-function writeRegion(texels: Texels, region: ImageRegion, layout: HostLayout, bytes: Uint8Array): void {
-  const { core, owned, image, format, blocks } = texels;
-  if (!formatInfo(format).blockBytes) return upload(transferOf(texels, region, layout), bytes);
-  const tight = tightBlocks(layout, bytes);
-  if (!blocks) return core.driver.writeImage(owned.handle, region, tight);
-  const decoded = new HostTexture({ core, owned, image, format: image.format }, resolveSampler({}, image.kind));
-  decodeBlocks(core, decoded.level(region.level), region, layout, tight);
-  blocks.write(region, layout, tight);
-}
-
-function readRegion(texels: Texels, region: ImageRegion, layout: HostLayout): Promise<ArrayBuffer> {
-  if (texels.blocks) return Promise.resolve(texels.blocks.read(region, layout));
-  const transfer = transferOf(texels, region, layout);
-  return formatInfo(texels.format).blockBytes ? downloadStored(transfer) : download(transfer);
-}
-
-/** A block of zeros is opaque black in BC1, so its decoded levels cannot be left as zeros. */
-function decodeZeros(texels: Texels, firstLevel: number): void {
-  for (let level = firstLevel; level < texels.image.levels; level++) {
-    const region = checkRegion(texels.image, { level });
-    const layout = checkLayout(texels.format, region.size, undefined);
-    writeRegion(texels, region, layout, allocateBytes(rowCount(layout) * layout.rowBytes));
   }
 }
 
@@ -206,20 +146,13 @@ export function createTexture(core: DeviceCore, given: TextureDescription): Text
   const content = data === undefined ? undefined : checkData(format, size, data, layout);
 
   core.admit(content?.bytes.length ?? 0);
-  const image = { ...asked, format: storedFormat(asked, core.driver.target.textures) };
-  const owned = core.createImage(image, content !== undefined && image.levels === 1);
-  const texels = { core, owned, image, format, ...(image.format !== format && { blocks: new BlockStore(asked) }) };
-  try {
-    if (content) writeRegion(texels, { level: 0, origin: [0, 0, 0], size }, content.layout, content.bytes);
-    if (texels.blocks && format.startsWith("bc1")) decodeZeros(texels, content ? 1 : 0);
-  } catch (error) {
-    owned.dispose();
-    throw error;
-  }
-  return new HostTexture(texels, sampler);
+  return withNewContents(core, asked, content, (contents) => new HostTexture(contents, sampler));
 }
 
 /** A texture over an image that exists already. */
 export function wrapImage(core: DeviceCore, owned: Owned, image: ImageDescription, sampler?: Sampler): Texture {
-  return new HostTexture({ core, owned, image, format: image.format }, resolveSampler(sampler, image.kind));
+  return new HostTexture(
+    { core, owned, image, format: image.format, foreign: true },
+    resolveSampler(sampler, image.kind),
+  );
 }

@@ -43,7 +43,7 @@ function note({ cx, name }: Bound, operation: string, reason: string | undefined
 /** Records for `explain` how a read is done, and returns whether that is natively. */
 function decide({ texture, operation }: Read, reason: string | undefined): boolean {
   const { format, decodedFrom } = texture.shape;
-  if (decodedFrom) note(texture, `decoding ${decodedFrom}`, `a kernel decoded it to ${format} on upload`);
+  if (decodedFrom) note(texture, `decoding ${decodedFrom}`, `a kernel decoded it to ${format}`);
   else if (formatInfo(format).blockBytes) note(texture, `decoding ${format}`, undefined);
   note(texture, operation, reason);
   return !reason;

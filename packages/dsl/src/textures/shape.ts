@@ -16,7 +16,7 @@ export interface SamplerState {
 
 export interface TextureShape {
   readonly kind: TextureKind;
-  /** As the device stores it: a BC texture that was decoded on upload has an uncompressed format here. */
+  /** As the device stores it: a BC texture that a kernel decoded has an uncompressed format here. */
   readonly format: Format;
   /** The BC format that it was decoded from, if it was. */
   readonly decodedFrom?: Format;

@@ -133,9 +133,12 @@ export function download(transfer: Transfer): Promise<ArrayBuffer> {
           return core.driver.readBuffer(packed.buffer, 0, packedPitch * piece.rows);
         });
         const to = result.subarray((plane * planeRows + piece.firstRow) * rowPitch);
-        copies.push(
-          read.then((rows) => copyRows(to, rowPitch, new Uint8Array(rows), packedPitch, piece.rows, rowBytes)),
+        const copy = read.then((rows) =>
+          copyRows(to, rowPitch, new Uint8Array(rows), packedPitch, piece.rows, rowBytes),
         );
+        // If the device is lost before the last piece is queued, this function throws and nobody awaits the rest.
+        copy.catch(() => {});
+        copies.push(copy);
       }
     });
   }

@@ -1,11 +1,11 @@
 // Decodes BC blocks into an uncompressed texture, one texel for each thread.
+import type { Triple } from "../../ir/nodes.js";
 import { uvec4, vec4 } from "../../language/index.js";
 import type { DeviceArray, i32, IVec3, Thread, u32, UVec4, Vec4 } from "../../language/types.js";
 import { fn, kernel } from "../../runtime/kernels.js";
 import type { Call, HostArray } from "../../runtime/types.js";
 import { formatInfo, type Format } from "../../textures/formats.js";
 import type { TextureKind } from "../../textures/shape.js";
-import type { Texture } from "../../textures/types.js";
 import { storeAt } from "../any-kind.js";
 import type { AnyTexture, Colour } from "../../textures/library-types.js";
 import { decodeSrgb } from "../srgb.js";
@@ -27,21 +27,23 @@ const toLinear = fn((colour: Vec4): Vec4 =>
   vec4(decodeSrgb(colour.r), decodeSrgb(colour.g), decodeSrgb(colour.b), colour.a),
 );
 
-/** The blocks are tight, and cover the box of threads, which is stored at `origin`. */
-export type Decode = (blocks: HostArray<u32>, target: Texture, origin: readonly [number, number, number]) => Call;
+/** The blocks cover the box of threads, which is stored at `origin`. Their rows are `pitch` words apart. */
+export type Decode = (blocks: HostArray<u32>, pitch: number, target: object, origin: Triple) => Call;
 
 export function decodeKernel(format: Format, kind: TextureKind): Decode {
   const { srgb, blockBytes } = formatInfo(format);
   const [family] = format.split("-");
   const signed = /-(snorm|float)$/.test(format);
   const words = blockBytes! / 4;
-  const decodeBlocks = kernel((thread: Thread, blocks: DeviceArray<u32>, target: AnyTexture, origin: IVec3) => {
-    const { x, y, z } = thread.id;
-    const row = z * ((thread.count.y + 3) >> 2) + (y >> 2);
-    const start = (row * ((thread.count.x + 3) >> 2) + (x >> 2)) * words;
-    const word = (index: i32): u32 => blocks[start + (index % words)];
-    const colour = decodeTexel(family, signed, uvec4(word(0), word(1), word(2), word(3)), (y & 3) * 4 + (x & 3));
-    storeAt(kind, target, origin + thread.id, srgb ? toLinear(colour) : colour);
-  });
+  const decodeBlocks = kernel(
+    (thread: Thread, blocks: DeviceArray<u32>, pitch: i32, target: AnyTexture, origin: IVec3) => {
+      const { x, y, z } = thread.id;
+      const row = z * ((thread.count.y + 3) >> 2) + (y >> 2);
+      const start = row * pitch + (x >> 2) * words;
+      const word = (index: i32): u32 => blocks[start + (index % words)];
+      const colour = decodeTexel(family, signed, uvec4(word(0), word(1), word(2), word(3)), (y & 3) * 4 + (x & 3));
+      storeAt(kind, target, origin + thread.id, srgb ? toLinear(colour) : colour);
+    },
+  );
   return decodeBlocks as unknown as Decode;
 }
