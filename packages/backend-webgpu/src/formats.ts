@@ -7,7 +7,7 @@ import {
   type TextureKind,
   type TextureShape,
 } from "@texelate/dsl/backend";
-import type { DeviceProfile } from "./profile.js";
+import { isSwiftShader, type DeviceProfile } from "./profile.js";
 
 /** The formats that WebGPU has too. Its own type would make users of the target need WebGPU's declarations. */
 type GpuFormat = Exclude<Format, `rgb${8 | 16 | 32}${string}`>;
@@ -67,11 +67,7 @@ export function allowsAnisotropy({ kind, sampler }: TextureShape): boolean {
   return kind !== "1d" && sampler.filter === "linear" && sampler.mipFilter === "linear";
 }
 
-/** In compute passes, Chromium's software adapter reads zeros from BC textures and across the edges of cube faces. */
-function isSwiftShader({ adapterInfo }: DeviceProfile): boolean {
-  return adapterInfo?.architecture === "swiftshader";
-}
-
+// In compute passes, SwiftShader reads zeros from BC textures, and across the edges of cube faces.
 export function hasCompressed(kind: TextureKind, profile: DeviceProfile): boolean {
   const feature = kind === "3d" ? "texture-compression-bc-sliced-3d" : "texture-compression-bc";
   return profile.features.has(feature) && !isSwiftShader(profile);

@@ -10,8 +10,14 @@ import {
   type Schedule,
 } from "@texelate/dsl/backend";
 import { limitNesting } from "./limit-nesting.js";
+import { isSwiftShader, type DeviceProfile } from "./profile.js";
+import { splitBranches } from "./split-branches.js";
 
-export function lower(checked: Program, wanted?: Schedule): { program: Program; schedule: Schedule } {
+export function lower(
+  checked: Program,
+  device: DeviceProfile,
+  wanted?: Schedule,
+): { program: Program; schedule: Schedule } {
   const optimized = runPasses(checked, [optimize]);
   // The default depends on how much work is left in the body.
   const chosen = wanted ?? defaultSchedule(optimized);
@@ -20,6 +26,7 @@ export function lower(checked: Program, wanted?: Schedule): { program: Program; 
     // WebGPU's own subgroups are optional, vary in size, and need not follow local order.
     emulateShuffles,
     limitNesting,
+    ...(isSwiftShader(device) ? [splitBranches] : []),
     // Last, because WGSL has no labels and other passes may add breaks.
     structureExits,
   ]);

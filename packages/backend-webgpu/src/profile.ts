@@ -26,3 +26,8 @@ export const BASELINE: DeviceProfile = {
     maxComputeWorkgroupStorageSize: 16384,
   },
 };
+
+/** Chromium's software adapter, whose faults generated code works around. */
+export function isSwiftShader({ adapterInfo }: DeviceProfile): boolean {
+  return adapterInfo?.architecture === "swiftshader";
+}

@@ -17,7 +17,7 @@ export function wgslTarget(device: DeviceProfile = BASELINE): Target<GeneratedWg
   return {
     textures: textureCapabilities(device),
     generate(checked, wanted) {
-      const { program, schedule } = lower(checked, wanted);
+      const { program, schedule } = lower(checked, device, wanted);
       const usage = usageOf(program);
       const layout = layoutOf(program, usage, device);
       checkLimits(program, usage, layout, device);

@@ -37,9 +37,9 @@ export function bitcast(value: Code, from: Scalar, to: Scalar): Code {
 type Print = (args: readonly Code[], expr: OpExpr, out: Writer) => Code;
 
 const operator =
-  (symbol: InfixOperator, onBools = symbol): Print =>
-  ([a, b], { type }) =>
-    infix(a, type === "bool" ? onBools : symbol, b);
+  (symbol: InfixOperator): Print =>
+  ([a, b]) =>
+    infix(a, symbol, b);
 const builtin =
   (name: string): Print =>
   (args) =>
@@ -87,8 +87,9 @@ const OPS: Record<PrintedOp, Print> = {
   le: operator("<="),
   gt: operator(">"),
   ge: operator(">="),
-  and: operator("&", "&&"),
-  or: operator("|", "||"),
+  // On bools too: `&&` and `||` are branches, and a few dozen in one loop take SwiftShader minutes to compile.
+  and: operator("&"),
+  or: operator("|"),
   xor: operator("^"),
   not: ([a], { type }) => prefix(type === "bool" ? "!" : "~", a),
   shl: shift("<<"),

@@ -1,4 +1,4 @@
-// Control flow nested more deeply than shader compilers accept.
+// Control flow that is deeper or longer than shader compilers cope with unaided.
 import { i32 } from "@texelate/dsl";
 import { conform, expectClose } from "../harness/index.js";
 import { compileModule, evaluateModule } from "./modules.js";
@@ -8,6 +8,9 @@ const arms = (each: (n: number) => string) => Array.from({ length: ARMS }, (_, n
 
 /** Each is JavaScript as well, which gives the expected values. */
 const BODIES = {
+  "many branches in a loop": `for (let turn = 0; turn < i % 4; turn++) {
+    ${arms((n) => `if (sum % 5 > ${n % 4} && i !== ${n}) out[i] += ${n}; else sum += out[i] & 7;`).join("\n")}
+  }`,
   "a long else-if chain": arms((n) => `if (i === ${n}) { out[i] += ${n * 3}; sum += out[i]; }`).join(" else "),
   "a long switch in a loop": `for (let turn = 0; turn < i % 4; turn++) {
     switch (i + turn) { ${arms((n) => `case ${n}: sum += out[i] + ${n}; ${["", "break;", "continue;"][n % 3]}`).join("\n")} }

@@ -62,7 +62,9 @@ const SCENARIOS = {
   },
   async "busy worker"() {
     const device = await backend.open();
-    for (;;) parentPort!.postMessage(await total(device, 3));
+    // Dawn aborts the process if a worker is terminated while it waits, so there the worker only keeps its device.
+    if (subject === "webgpu") parentPort!.on("message", () => device).postMessage(await total(device, 3));
+    else for (;;) parentPort!.postMessage(await total(device, 3));
   },
 };
 
