@@ -66,8 +66,9 @@ class Transfer {
   }
 
  private:
-  static constexpr size_t kChunk = size_t{2} << 20;
-  static constexpr size_t kLanes = 8;
+  static constexpr size_t kChunk = size_t{1} << 20;
+  static constexpr size_t kLanes = 16;
+  static constexpr size_t kHugePage = size_t{2} << 20;
 
   struct Slot {
     void* pinned = nullptr;
@@ -77,8 +78,8 @@ class Transfer {
   /** Most of the time of a download into fresh memory goes to page faults. */
   static void PreferHugePages([[maybe_unused]] uint8_t* data, [[maybe_unused]] size_t bytes) {
 #ifdef __linux__
-    const size_t skip = (kChunk - reinterpret_cast<uintptr_t>(data) % kChunk) % kChunk;
-    if (bytes >= skip + kChunk) madvise(data + skip, (bytes - skip) / kChunk * kChunk, MADV_HUGEPAGE);
+    const size_t skip = (kHugePage - reinterpret_cast<uintptr_t>(data) % kHugePage) % kHugePage;
+    if (bytes >= skip + kHugePage) madvise(data + skip, (bytes - skip) / kHugePage * kHugePage, MADV_HUGEPAGE);
 #endif
   }
 
