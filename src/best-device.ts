@@ -1,5 +1,11 @@
 import { openDevice, TexelateError, type Backend, type Device, type DeviceOptions } from "@texelate/dsl";
 
+/** WebGPU emulated on the CPU, which the CPU back end uses more directly. */
+function isSoftwareGpu(device: Device): boolean {
+  const { gpuDevice } = device as { gpuDevice?: { adapterInfo?: { isFallbackAdapter?: boolean } } };
+  return gpuDevice?.adapterInfo?.isFallbackAdapter === true;
+}
+
 /** Opens the back end called `choice`, or without one the first that is available. */
 export async function chooseDevice(
   backends: readonly Backend[],
@@ -8,7 +14,10 @@ export async function chooseDevice(
 ): Promise<Device> {
   if (!choice) {
     const withOptions = (backend: Backend): Backend => ({ ...backend, open: () => backend.open(options) });
-    return openDevice(...backends.map(withOptions));
+    const device = await openDevice(...backends.map(withOptions));
+    if (!isSoftwareGpu(device)) return device;
+    await device.dispose();
+    return chooseDevice(backends, "cpu", options);
   }
   const chosen = backends.find(({ name }) => name === choice);
   if (!chosen) {

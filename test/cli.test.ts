@@ -126,6 +126,11 @@ describe("emit", () => {
   });
 });
 
+test.runIf(process.env.VK_ICD_FILENAMES?.includes("swiftshader"))("bestDevice passes over a software GPU", () => {
+  expect(texelate(["run", "program.ts", "0"], { TEXELATE_BACKEND: "" }).stdout).toMatch(/^(cuda|cpu) 0,0,0/);
+  expect(texelate(["run", "program.ts", "0"], { TEXELATE_BACKEND: "webgpu" }).stdout).toBe("webgpu 0,0,0\n");
+});
+
 test("devices says where each back end stands", () => {
   const { stdout, status } = texelate(["devices"]);
   expect(stdout).toMatch(/^cuda +(un)?available: .[^]*^webgpu +(un)?available: .[^]*^cpu +available: ./m);
