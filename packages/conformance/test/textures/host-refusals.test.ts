@@ -102,3 +102,18 @@ conform("a misused texture is a compile error at its place", async (device) => {
   });
   await expectRefusal(() => device.run(1, derives(grey, device.array(f32, 1))), place, "texel kernel");
 });
+
+conform("a texture that is disposed while a write's options are read is not written", async (device) => {
+  const description = { size: [2, 2], format: "r8unorm" } as const;
+  const texture = device.texture(description);
+  let successor;
+  const where = {
+    get level() {
+      texture.dispose();
+      successor ??= device.texture(description);
+      return 0;
+    },
+  };
+  await expectRefusal(() => texture.write(Uint8Array.of(1, 2, 3, 4), where), "disposed");
+  expectClose(await successor.read(), [0, 0, 0, 0]);
+});

@@ -61,8 +61,8 @@ class HostTexture implements Texture {
   }
 
   withSampler(sampler: Sampler): Texture {
-    this.#use();
     const resolved = resolveSampler(sampler, this.kind, this.sampler);
+    this.#use();
     return new HostTexture(this.#contents, resolved, this.#baseLevel, this.levels);
   }
 
@@ -92,16 +92,15 @@ class HostTexture implements Texture {
   }
 
   write(data: Data, where?: TextureRegion): void {
-    this.#use();
     const options = checkOptions("the region to write", where, REGION_KEYS);
     const region = this.#region(options);
     const { bytes, layout } = checkData(this.format, region.size, data, options.layout);
+    this.#use();
     this.#contents.core.admit(bytes.length);
     writeRegion(this.#contents, region, layout, bytes);
   }
 
   read(where?: TextureRegion & { as?: "float32" }): Promise<Data> {
-    this.#use();
     const options = checkOptions("the region to read", where, [...REGION_KEYS, "as"]);
     const asFloat32 = options.as !== undefined && checkChoice("as", options.as, ["float32"]) === "float32";
     const TypedArray = arrayTypeOf(this.format, asFloat32);
@@ -109,6 +108,7 @@ class HostTexture implements Texture {
       throw invalid("as", `left out for ${this.format}, which is no plain float format`, options.as);
     const region = this.#region(options);
     const layout = checkLayout(this.format, region.size, options.layout, asFloat32);
+    this.#use();
     const { core } = this.#contents;
     core.admit(rowCount(layout) * layout.rowBytes);
     return core.settle(readRegion(this.#contents, region, layout)).then((buffer) => new TypedArray(buffer));
@@ -122,6 +122,7 @@ class HostTexture implements Texture {
     this.dispose();
   }
 
+  /** Call after reading the arguments, whose getters could dispose of the texture. */
   #use(): void {
     this.#contents.owned.use("This texture");
   }
