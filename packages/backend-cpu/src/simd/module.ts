@@ -4,6 +4,7 @@ import type { Expr, Func, Program } from "@texelate/dsl/backend";
 import { countUp, createCode } from "../wasm/code.js";
 import type { Import, WasmModule } from "../wasm/encode.js";
 import { Place, removeDeadSteps, type Local, type WasmFunction } from "../wasm/steps.js";
+import { addAnchors } from "./anchors.js";
 import { giveResults, passedInput, receiveArguments } from "./calls.js";
 import { analyseDivergence } from "./divergence.js";
 import { beginBox } from "./box.js";
@@ -11,7 +12,7 @@ import { overIds, STRIP_WIDTH } from "./over-ids.js";
 import { overWorkgroups, variesInWorkgroup } from "./over-workgroups.js";
 import type { Frame, InputExpr, Unit } from "./frame.js";
 import { LANES } from "./lanes.js";
-import { createArena, layOutTable, packConstants, type Table, type TableLayout } from "./layout.js";
+import { createArena, layOutTable, packConstants, VECTOR_BYTES, type Table, type TableLayout } from "./layout.js";
 import type { HostFunction } from "./math.js";
 import { vectorise } from "./statements.js";
 
@@ -120,15 +121,21 @@ export function vectoriseProgram(program: Program): VectorisedProgram {
       return indices.get(callee)!;
     },
   };
-  helpers.forEach((func, i) => indices.set(func, add(helper(unit, func, `${func.name.replace(/\W/g, "_")}_${i}`))));
+  const sink = unit.scratch.reserve(unit, VECTOR_BYTES);
+  /** The second parameter is always the scratch memory. */
+  const addAnchored = (func: WasmFunction): number =>
+    add({ ...func, body: addAnchors(func.body, func.params[1], sink) });
+  helpers.forEach((func, i) =>
+    indices.set(func, addAnchored(helper(unit, func, `${func.name.replace(/\W/g, "_")}_${i}`))),
+  );
 
   if (workgroup) {
-    add(overWorkgroups(unit, workgroup));
+    addAnchored(overWorkgroups(unit, workgroup));
   } else {
     let statements = 0;
     visitProgram(program, () => statements++);
-    const partial = add(overIds(unit, true));
-    add(overStrips(statements > MOST_STATEMENTS_FOR_TWO_COPIES ? partial : add(overIds(unit, false)), partial));
+    const partial = addAnchored(overIds(unit, true));
+    add(overStrips(statements > MOST_STATEMENTS_FOR_TWO_COPIES ? partial : addAnchored(overIds(unit, false)), partial));
   }
   return {
     module: { imports: IMPORTS, functions },
