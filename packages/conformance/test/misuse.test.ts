@@ -188,6 +188,14 @@ refuses("a written resource passed twice", ({ device, array, texture, image }) =
 refuses("disposed and foreign resources", async ({ device, subject, array, texture, image }) => {
   const [gone, goneImage] = [device.array(f32, 4), image()];
   const view = goneImage.level(0);
+  const doomed = device.array(f32, 4);
+  device.run(4, mixed(doomed, 1, 1, [1, 1], { on: true }));
+  const disposing = {
+    get on() {
+      doomed.dispose();
+      return true;
+    },
+  };
   const stale = device.record(() => device.run(4, copy(gone, array)));
   const dropped = device.record(() => device.run(4, fill(array, 0)));
   for (const resource of [gone, gone, goneImage, goneImage, dropped, dropped]) resource.dispose();
@@ -203,6 +211,7 @@ refuses("disposed and foreign resources", async ({ device, subject, array, textu
       () => device.render(view, load(texture)),
       () => device.render(texture, load(view)),
       () => device.render(texture, first([image(), view])),
+      () => device.run(4, mixed(doomed, 1, 1, [1, 1], disposing)),
       () => stale.replay(),
       () => dropped.replay(),
       () => foreign.read(),

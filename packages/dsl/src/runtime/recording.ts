@@ -10,7 +10,7 @@ import { copyLaunch, type AnyLaunch, type Variant } from "./variant.js";
 import { LIMITS } from "../limits.js";
 
 /** Launches with everything that they need kept alive, until `release`. */
-export class Tape implements Interceptor, Releasable {
+class Tape implements Interceptor, Releasable {
   readonly steps: { readonly variant: Variant; readonly launch: AnyLaunch }[] = [];
   readonly resources = new Set<Owned>();
   private readonly held: Releasable[] = [];

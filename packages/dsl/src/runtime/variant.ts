@@ -78,18 +78,20 @@ export class Variant {
     context.launch(this, next);
   }
 
+  /** A getter in a later argument may have disposed of a resource since it was bound. */
   private gatherResources(context: LaunchContext): void {
     const { frame, next } = this;
     const { buffers, textures } = this.program;
     for (let i = 0; i < buffers.length; i++) {
-      const { source } = buffers[i];
-      if (source.kind === "array") next.buffers[i] = frame.arrays[source.slot]!.handle;
+      const { name, source } = buffers[i];
+      if (source.kind === "array") next.buffers[i] = frame.arrays[source.slot]!.use(name);
       else if (source.kind === "extents") next.buffers[i] = context.list(frame.textures[source.slot]).extents.handle;
       else next.buffers[i] = context.reportBuffer();
     }
     for (let i = 0; i < textures.length; i++) {
-      const { slot, shape } = textures[i];
+      const { name, slot, shape } = textures[i];
       const members = frame.textures[slot];
+      for (const { owned } of members) owned.use(name);
       next.textures[i] = shape.listCapacity === undefined ? members[0].views : context.list(members).views;
     }
   }
