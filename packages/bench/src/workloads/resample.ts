@@ -77,7 +77,7 @@ export const rotateFloats = rotation("rotate-r32f", "r32float");
 
 const project = texelKernel((at: Texel, src: Texture2D<Vec4>, homography: Mat3) => {
   const p = vec3(homography * vec3(at.uv, 1));
-  return src.sampleAuto(p.xy / p.z);
+  return src.sampleAuto(p.xy * (1 / p.z));
 });
 
 /** By columns. */

@@ -35,12 +35,10 @@ export function defaultSchedule(program: Program): Schedule {
 
   // Along one axis, threads that loop are often too few to fill the device as it is.
   if (dimensions === 1) return spaced(block, hasLoop ? SINGLE : shrink([4, 1, 1], PLAIN_BUDGET / size));
-  if (profiles.every(({ diverges }) => diverges)) return spaced([16, 8, 1], SINGLE);
+  if (profiles.every(({ diverges }) => diverges)) return spaced([32, 4, 1], SINGLE);
 
-  const [acrossX, acrossY] = ([0, 1] as const).map((axis) => sharesReads(program, axis, profiles[axis]));
-  if (acrossX || acrossY) {
-    return adjacent([16, 8, 1], shrink([acrossX ? 4 : 1, acrossY ? 4 : 1, 1], FILTER_BUDGET / size));
-  }
+  // A filter's thread goes down a column. Texture units slow down severalfold when a warp's texels have gaps across.
+  if (sharesReads(program, 1, profiles[1])) return adjacent([32, 4, 1], shrink([1, 16, 1], FILTER_BUDGET / size));
   const last = profiles[dimensions - 1];
   if (dimensions === 3 && !last.diverges && last.ownWork < MOSTLY_SHARED) {
     return spaced(block, shrink([1, 1, 8], PLAIN_BUDGET / (size * last.ownWork)));
@@ -64,16 +62,16 @@ const PLANES: readonly Schedule[] = [
   spaced([16, 16, 1], [1, 2, 1]),
   spaced([16, 16, 1], [2, 2, 1]),
   spaced([8, 16, 1], [4, 2, 1]),
-  spaced([32, 8, 1], [1, 4, 1]),
+  spaced([16, 8, 1], [1, 4, 1]),
   adjacent([32, 4, 1], [1, 8, 1]),
-  adjacent([16, 8, 1], [2, 4, 1]),
-  adjacent([16, 8, 1], [4, 4, 1]),
+  adjacent([32, 4, 1], [1, 16, 1]),
+  adjacent([32, 4, 1], [2, 8, 1]),
 ];
 const VOLUMES: readonly Schedule[] = [
   spaced([8, 8, 4], SINGLE),
   spaced([16, 16, 1], [1, 1, 4]),
   spaced([16, 16, 1], [1, 1, 8]),
-  spaced([32, 4, 1], [1, 1, 8]),
+  spaced([16, 16, 1], [1, 1, 16]),
 ];
 
 /** What is worth timing for an optimised program, the default first. */

@@ -55,6 +55,14 @@ function isInside(id: Triple<Expr>, count: Triple<Expr>): Expr {
   return tests.reduce((all, test) => op("and", "bool", all, test));
 }
 
+/**
+ * Tells `simplify` that an id plus a small offset is never negative. It dropped some clamps at zero before
+ * scheduling, and must now drop the same ones in every copy, or neighbours would not see that they share a read.
+ */
+function isModest(id: Expr): Expr[] {
+  return [op("ge", "bool", id, int(0)), op("lt", "bool", id, int(2 ** 30))];
+}
+
 /** A thread whose ids are all below the count runs them together. One on the edge takes them in turn. */
 function tiledBody(program: Program, first: Triple<Expr>, perThread: Triple, step: Triple, count: Triple<Expr>): Body {
   const { span } = program;
@@ -96,7 +104,11 @@ function tiledBody(program: Program, first: Triple<Expr>, perThread: Triple, ste
     { kind: "let", span, variable: copy, value: int(0) },
     { kind: "loop", span, label, body: turn },
   ];
-  return [{ kind: "if", span, test: isInside(ids.at(-1)!, count), yes: together, no: inTurn }];
+  const bounds = AXES.filter((axis) => perThread[axis] > 1 && step[axis] === 1).flatMap((axis) =>
+    isModest(first[axis]),
+  );
+  const test = bounds.reduce((all, bound) => op("and", "bool", all, bound), isInside(ids.at(-1)!, count));
+  return [{ kind: "if", span, test, yes: together, no: inTurn }];
 }
 
 function layOut(program: Program, chosen: Schedule): Program {

@@ -13,8 +13,9 @@ function summing(loops: (add: (index: Expr) => Body) => Body, place = at(idX, id
   return optimize(ir.program([ir.declare(sum, float(0)), ...loops(add), store(target, place, ref(sum))]));
 }
 
+const clamped = (id: Expr, tap: Expr) => apply("max", apply("add", id, apply("sub", tap, int(3))), int(0));
 const filter = summing((add) =>
-  ir.repeat(int(7), (dy) => ir.repeat(int(7), (dx) => add(at(apply("add", idX, dx), apply("add", idY, dy))))),
+  ir.repeat(int(7), (dy) => ir.repeat(int(7), (dx) => add(at(clamped(idX, dx), clamped(idY, dy))))),
 );
 const projection = summing(
   (add) => ir.repeat(argument, (view) => add(apply("add", apply("mul", at(idX, idY), view), input("id", 2)))),
@@ -35,7 +36,7 @@ function interior(program: Program, chosen = defaultSchedule(program)) {
 }
 
 test.each<[string, Program, Triple]>([
-  ["a filter", filter, [35, 19, 1]],
+  ["a filter", filter, [35, 35, 1]],
   ["a projection", projection, [5, 3, 11]],
   ["saxpy past the end of its arrays", saxpy, [ir.WORDS + 7, 1, 1]],
   ["saxpy with a ragged tail", saxpy, [1027, 1, 1]],
@@ -53,6 +54,8 @@ test("a filter's neighbouring texels share their loads", () => {
   const [width, height] = chosen.perThread;
   expect(width * height).toBeGreaterThan(4);
   expect(statements(interior(filter), "load")).toHaveLength((width + 6) * (height + 6));
+  const square = interior(filter, { block: [8, 8, 1], perThread: [4, 4, 1], adjacent: true });
+  expect(statements(square, "load")).toHaveLength(10 * 10);
 });
 
 test("ids share a loop whose trips are the same for all", () => {

@@ -45,8 +45,10 @@ export function profileAxis(program: Program, axis: Axis): AxisProfile {
 /** Whether an id's neighbour along an axis makes most of the same reads, as in a filter. */
 export function sharesReads(program: Program, axis: Axis, { reads }: AxisProfile): boolean {
   if (reads < FEWEST_SHARED_READS) return false;
+  // Masked, to have the bounds that a scheduled id has.
+  const modest = (own: Axis): Expr => op("and", "i32", input("id", own), constant("i32", 2 ** 30 - 1));
   const shifted = (by: number): Triple<Expr> => {
-    const along = (own: Axis): Expr => op("add", "i32", input("id", own), constant("i32", own === axis ? by : 0));
+    const along = (own: Axis): Expr => op("add", "i32", modest(own), constant("i32", own === axis ? by : 0));
     return [along(0), along(1), along(2)];
   };
   const pair = flatten({ ...entryOf(program), body: interleave(program, [shifted(0), shifted(1)], [axis]) }, program);
