@@ -46,7 +46,9 @@ function onDrag(event: DragEvent): void {
 }
 
 const probed = await webgpu.probe();
-choice("engines", probed.available ? "webgpu" : "simd").checked = true;
+// A software adapter is slower than the CPU back end.
+const hasGpu = probed.available && !(await navigator.gpu.requestAdapter())?.info.isFallbackAdapter;
+choice("engines", hasGpu ? "webgpu" : "simd").checked = true;
 if (!probed.available) {
   choice("engines", "webgpu").disabled = true;
   notify(`Running on the CPU. ${probed.reason}`);
