@@ -9,7 +9,7 @@ export type ValueType =
   | { readonly kind: "struct"; readonly fields: readonly (readonly [string, ValueType])[] }
   | { readonly kind: "tuple"; readonly elements: readonly ValueType[] };
 
-export const VECTOR_PREFIXES: Readonly<Record<Scalar, string>> = { f32: "", i32: "I", u32: "U", bool: "B" };
+const VECTOR_PREFIXES: Readonly<Record<Scalar, string>> = { f32: "", i32: "I", u32: "U", bool: "B" };
 
 export function scalarsOf(type: ValueType): Scalar[] {
   switch (type.kind) {

@@ -31,6 +31,8 @@ const FAULTS = [
   ["unsupported-syntax", /`let`/, "§var x = 1;"],
   ["unknown-member", /x, y, r, g/, "out[0] = vec2(n).§z;"],
   ["unknown-name", /missing/, "out[0] = §missing;"],
+  ["unknown-name", /another case/, "let x = 1; switch (n) { case 1: let x = 2; case 2: §x = 5; }"],
+  ["unsupported-syntax", /header/, "for (let i = 0, §f = () => i; i < 3; i++) out[i] = f();"],
   ["read-only", /immutable/, "const v = vec2(n); v.x §= 1;"],
   ["read-only", /captured/i, "TABLE[n] §= 1;", "const TABLE = [1, 2];"],
   ["read-only", /constant/, "const x = 1; x §= 2;"],

@@ -59,6 +59,13 @@ function lookUp(cx: Context, name: string): Reference {
   for (let scope: Scope | undefined = cx.frame.scope; scope; scope = scope.parent) {
     const cell = scope.names.get(name);
     if (cell) return cellReference(cx, cell);
+    if (scope.retired?.has(name)) {
+      cx.fail(
+        "unknown-name",
+        `\`${name}\` is declared in another case.`,
+        "Declare it before the switch, or put braces around that case.",
+      );
+    }
   }
   return cx.fail(
     "unknown-name",

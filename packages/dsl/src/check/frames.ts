@@ -30,6 +30,8 @@ export class Facts {
 
 export interface Scope {
   readonly names: Map<string, Cell>;
+  /** Names that earlier cases of a switch declared. They hide outer ones, but their values are out of reach. */
+  readonly retired?: ReadonlySet<string>;
   readonly parent?: Scope;
   readonly extracted: Extracted;
 }

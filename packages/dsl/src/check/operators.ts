@@ -16,7 +16,7 @@ import {
 } from "./leaves.js";
 import { bool, describe, isPrimitive, numbers, whole, type Numbers, type Primitive, type Value } from "./values.js";
 
-export function refuseStrings(cx: Emitter): never {
+function refuseStrings(cx: Emitter): never {
   return cx.fail(
     "string",
     "Kernels cannot compute with strings.",

@@ -181,7 +181,14 @@ function switchStatement(cx: Context, node: Of<"switch">, labels: readonly strin
   if (fallback >= 0) start = cx.op("select", cx.typed("eq", "bool", start, none), constant("i32", fallback), start);
 
   const exit = newExit(labels[0] ?? "cases");
-  const run = (i: number): boolean => scoped(cx, () => checkStatements(cx, cases[i].body));
+  const retired = new Set<string>();
+  const run = (i: number): boolean =>
+    scoped(cx, () => {
+      cx.frame.scope = { ...cx.frame.scope, retired };
+      const completes = checkStatements(cx, cases[i].body);
+      for (const name of cx.frame.scope.names.keys()) retired.add(name);
+      return completes;
+    });
   return block(cx, exit, () =>
     targeted(cx, { labels, breakable: true, exit }, () =>
       cases.every((_, i) => {
@@ -262,6 +269,14 @@ function checkNode(cx: Context, node: Statement, labels: readonly string[]): boo
     case "for":
       return scoped(cx, () => {
         body(node.init)();
+        // JavaScript would leave such a function with the variables as they were before the first iteration.
+        if ([...cx.frame.scope.names.values()].some((cell) => cell.value.kind === "closure")) {
+          cx.fail(
+            "unsupported-syntax",
+            "A loop's header cannot declare a function.",
+            "Declare it before the loop, or in its body.",
+          );
+        }
         const step = (): void => void (node.update && evaluate(cx, node.update));
         return loop(cx, labels, { before: () => testOf(cx, node.test), body: body(node.body), step });
       });

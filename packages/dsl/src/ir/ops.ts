@@ -20,7 +20,7 @@ const WORD_AS = {
 };
 const bitsOf = (x: number): string[] => (x >>> 0).toString(2).padStart(32, "0").split("");
 
-export function roundToEven(x: number): number {
+function roundToEven(x: number): number {
   const rounded = Math.round(x);
   return rounded - x === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded;
 }
