@@ -39,3 +39,4 @@ export { isInteger } from "./textures/formats.js";
 export { builtinTable } from "./language/table.js";
 export { dryDriver } from "./runtime/dry.js";
 export { isLayered } from "./textures/shape.js";
+export { allocateBytes } from "./textures/layout.js";

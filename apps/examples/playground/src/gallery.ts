@@ -19,6 +19,8 @@ async function drawCards(session: Session, engine: Engine, image: ImageData | un
   for (const { canvas, source } of cards) {
     await session.load(source);
     paint(canvas, (await session.frame(POSE_SECONDS)).pixels);
+    // A wide picture has panels side by side, which cropping would hide.
+    canvas.style.objectFit = canvas.width > 1.8 * canvas.height ? "contain" : "cover";
   }
 }
 

@@ -4,7 +4,7 @@
 // - pair m is (first, slices) for member m, where `slices` is that of its first level;
 // - pair first + level × slices + z is (x | y << 16, page) for that rectangle.
 import { TexelateError } from "@texelate/dsl";
-import type { ImageView, Releasable } from "@texelate/dsl/backend";
+import { levelSize, type ImageView, type Releasable } from "@texelate/dsl/backend";
 import { pack, type Place, type Rectangle } from "./packing.js";
 import type { Queue } from "./queue.js";
 import { createBuffer, createImage, roundUp, textureFor, type Buffer, type Image } from "./resources.js";
@@ -29,18 +29,13 @@ interface Slice extends Rectangle {
   readonly entry: number;
 }
 
-function sliceCount({ description: { kind, size } }: Image, level: number): number {
-  return kind === "3d" ? Math.max(1, size[2] >> level) : size[2];
-}
-
 function slicesOf({ image, baseLevel, levels }: ImageView<Image>, first: number): Slice[] {
-  const side = (axis: number, level: number): number =>
-    roundUp(Math.max(1, image.description.size[axis] >> level), image.stored.blockSize);
+  const { description, stored } = image;
   return Array.from({ length: levels }, (_, level) => {
     const mipLevel = baseLevel + level;
-    const rectangle = { width: side(0, mipLevel), height: side(1, mipLevel) };
-    const start = first + level * sliceCount(image, baseLevel);
-    const length = sliceCount(image, mipLevel);
+    const [width, height, length] = levelSize(description, mipLevel);
+    const rectangle = { width: roundUp(width, stored.blockSize), height: roundUp(height, stored.blockSize) };
+    const start = first + level * levelSize(description, baseLevel)[2];
     return Array.from({ length }, (_slice, z): Slice => ({ ...rectangle, image, mipLevel, z, entry: start + z }));
   }).flat();
 }
@@ -52,14 +47,15 @@ function planTable(members: Members): { table: Uint32Array; slices: Slice[] } {
   let entries = members.length;
   const heads = members.flatMap((member) => {
     const { image, baseLevel, levels } = member;
+    const depth = levelSize(image.description, baseLevel)[2];
     const views = firsts.get(image) ?? new Map<string, number>();
     const key = `${baseLevel} ${levels}`;
     if (!views.has(key)) {
       firsts.set(image, views.set(key, entries));
       slices.push(slicesOf(member, entries));
-      entries += levels * sliceCount(image, baseLevel);
+      entries += levels * depth;
     }
-    return [views.get(key)!, sliceCount(image, baseLevel)];
+    return [views.get(key)!, depth];
   });
   const table = new Uint32Array(entries * 2);
   table.set(heads);

@@ -1,5 +1,5 @@
 // Copies between the host, buffers and images.
-import type { Driver, ImageRegion } from "@texelate/dsl/backend";
+import { allocateBytes, type Driver, type ImageRegion } from "@texelate/dsl/backend";
 import { BUFFER_USAGE, MAP_FOR_READING } from "./flags.js";
 import type { Queue } from "./queue.js";
 import { bufferFor, createBuffer, roundUp, textureFor, type Buffer, type Image } from "./resources.js";
@@ -102,11 +102,11 @@ function createDownloader(queue: Queue): {
   }
 
   async function download(bytes: number, parts: Download[]): Promise<ArrayBuffer> {
+    const result = allocateBytes(bytes);
     const stagings = parts.map((part) => take(part.bytes));
     try {
       parts.forEach((part, i) => part.fill(stagings[i]));
       queue.flush();
-      const result = new Uint8Array(bytes);
       const unloads = queue.faults.guard(stagings, () =>
         stagings.map(async ({ buffer }, i) => {
           const mapped = roundUp(parts[i].bytes, 4);
