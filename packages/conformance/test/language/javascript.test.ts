@@ -42,6 +42,18 @@ const GROUPS = {
     "let x; if (a > 2) x = 0.5; else x = b; return x;",
     "return (a > 2 ? Math.min : Math.max)(a, b);",
   ],
+  "undefined, strings and truth": [
+    "const f = (x, y) => { if (y === undefined) y = 5; return x + y; }; return f(a) * 100 + f(a, b);",
+    "const f = (x, y) => { y ??= 5; return x + y; }; return f(a) * 100 + f(a, b);",
+    "let least; for (const x of [a + 1, b + 1]) if (least === undefined || x < least) least = x; return least;",
+    "let best; for (let i = 0; i < a; i++) if (!best || i + b < best.t) best = { t: i + b + 1 }; return best ? best.t : -1;",
+    "const find = () => { let at; for (let i = 0; i < a; i++) if (i === b) at = i; if (a > 4) return 9; return at; }; return find() ?? -1;",
+    "let x; if (a > 2) x = b; const y = b > 1 ? x : 7; return y !== undefined ? y : -1;",
+    "const side = a > b ? 'left' : b > 3 ? 'right' : ''; return (side === 'left' ? 1 : 0) + ('right' !== side ? 2 : 0) + (side ? 4 : 0);",
+    "switch (['x', 'y', 'z'][a % 3]) { case 'x': return 1; case 'z': return 2; } return 3;",
+    "let n = 0; if (a & 1 && b > 1) n++; if (!(a > 2 || b)) n += 2; return n + (a * 0.5 && b < 4 ? 4 : 0);",
+    "let n = 0; const bump = () => { n += 10; }; a > 1 && bump(); b > 2 || n++; a > b ? bump() : (n *= 2); return n;",
+  ],
   "objects and arrays": [
     "const p = { x: a, y: 0 }; const q = p; q.y = 0.5; p.x++; return q.x + p.y;",
     "const p = { x: a }; const grow = (o) => { o.x *= 2; }; grow(p); grow(p); return p.x;",

@@ -97,12 +97,12 @@ function conformMembers(
 
 /** Converts a value to its annotation, or refuses it. `what` starts a sentence. */
 export function conform(cx: Context, value: Value, annotation: Annotation, what: string): Value {
+  // An optional parameter that was left out.
+  if (isUndefined(value)) return value;
   switch (annotation.kind) {
     case "any":
       return value;
     case "primitive":
-      // An optional parameter that was left out.
-      if (isUndefined(value)) return value;
       return {
         kind: annotation.type.kind as "scalar" | "vector" | "matrix",
         parts: partsAs(cx, value, annotation.type, what),

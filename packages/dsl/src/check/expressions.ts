@@ -1,4 +1,5 @@
 import { constant } from "../ir/build.js";
+import type { Expr } from "../ir/nodes.js";
 import { LIMITS } from "../limits.js";
 import type { Expression } from "../syntax.js";
 import { arrayOfItems } from "./arrays.js";
@@ -13,7 +14,7 @@ import { entriesOf, indexOf, itemsOf, memberOf, memberOfValue } from "./members.
 import { branch } from "./merge.js";
 import { binary, truthOf, unary } from "./operators.js";
 import { cellReference, createCell, fixedReference, type Reference } from "./places.js";
-import { bool, describe, numbers, whole, type Aggregate, type Value } from "./values.js";
+import { bool, describe, numbers, UNDEFINED, whole, withUnset, type Aggregate, type Value } from "./values.js";
 
 type Of<Kind> = Expression & { kind: Kind };
 
@@ -111,7 +112,10 @@ function assignPattern(cx: Context, target: Expression, value: Value): void {
 }
 
 function logical(cx: Context, operator: string, left: Value, right: () => Value): Value {
-  if (operator === "??") return left.kind === "host" && (left.value ?? undefined) === undefined ? right() : left;
+  if (operator === "??") {
+    const isAbsent = truthOf(cx, binary(cx, "==", left, UNDEFINED));
+    return branch(cx, isAbsent, right, () => withUnset(left, undefined));
+  }
   const test = truthOf(cx, left);
   return operator === "&&" ? branch(cx, test, right, () => left) : branch(cx, test, () => left, right);
 }
@@ -152,6 +156,41 @@ function binaryChain(cx: Context, last: Of<"binary">): Value {
     value = node.operator === "," ? right : binary(cx, node.operator, value, right);
   }
   return value;
+}
+
+/** The operands of a chain of one of `&&` and `||`. */
+function operandsOfChain(last: Of<"binary">): Expression[] {
+  const operands: Expression[] = [];
+  let node: Expression = last;
+  for (; node.kind === "binary" && node.operator === last.operator; node = node.left) operands.push(node.right);
+  return [node, ...operands.reverse()];
+}
+
+function isAndOr(node: Expression): node is Of<"binary"> {
+  return node.kind === "binary" && (node.operator === "&&" || node.operator === "||");
+}
+
+/** Where only truth matters, the sides of `&&` and `||` need not have one type. */
+export function evaluateTest(cx: Context, node: Expression): Expr {
+  if (!isAndOr(node)) return truthOf(cx, evaluate(cx, node));
+  const [first, ...rest] = operandsOfChain(node);
+  const truth = (operand: Expression): Value => numbers(descend(cx, () => evaluateTest(cx, operand)));
+  return truthOf(
+    cx,
+    rest.reduce((left, right) => logical(cx, node.operator, left, () => truth(right)), truth(first)),
+  );
+}
+
+/** Where the value is dropped, as in `found && count++;`, the sides of a branch need not have one type. */
+export function evaluateForEffect(cx: Context, node: Expression): Value {
+  const effect = (side: Expression) => (): Value => descend(cx, () => evaluateForEffect(cx, side));
+  if (node.kind === "conditional") return branch(cx, evaluateTest(cx, node.test), effect(node.yes), effect(node.no));
+  if (isAndOr(node)) {
+    const test = evaluateTest(cx, node.left);
+    return branch(cx, node.operator === "&&" ? test : cx.op("not", test), effect(node.right), () => UNDEFINED);
+  }
+  evaluate(cx, node);
+  return UNDEFINED;
 }
 
 function evaluateAll(cx: Context, nodes: readonly Expression[]): Value[] {
@@ -247,7 +286,7 @@ function evaluateNode(cx: Context, node: Expression): Value {
         : callValue(cx, callee, args, calleeName(cx, node.callee));
     }
     case "unary": {
-      const operand = evaluate(cx, node.operand);
+      const operand = node.operator === "!" ? numbers(evaluateTest(cx, node.operand)) : evaluate(cx, node.operand);
       at(cx, node);
       return unary(cx, node.operator, operand);
     }
@@ -263,7 +302,7 @@ function evaluateNode(cx: Context, node: Expression): Value {
     case "assign":
       return assign(cx, node);
     case "conditional": {
-      const test = truthOf(cx, evaluate(cx, node.test));
+      const test = evaluateTest(cx, node.test);
       at(cx, node);
       return branch(
         cx,

@@ -53,11 +53,21 @@ export function callGlobal(
   );
 }
 
+function soleArgument(cx: Context, name: string, args: readonly Value[]): Value {
+  if (args.length <= 1) return args[0] ?? UNDEFINED;
+  return cx.fail(
+    "argument-count",
+    `In a kernel, ${name} takes 1 argument, not ${args.length}.`,
+    "Set the elements with a loop or an array literal.",
+  );
+}
+
 /** `Array(n)` is of use only through `fill`. */
 function unfilledArray(cx: Context, args: readonly Value[]): Opaque {
-  const length = toCount(cx, args[0] ?? UNDEFINED, "An array's length");
+  const length = toCount(cx, soleArgument(cx, "`Array`", args), "An array's length");
   const facts = cx.frame.facts.child(cx.site);
-  const fill = ([item = UNDEFINED]: readonly Value[]): Value => {
+  const fill = (given: readonly Value[]): Value => {
+    const item = soleArgument(cx, "`fill`", given);
     const natural = dataTypeOf(cx, item);
     if (!natural || isCompound(natural) || !isPrimitive(item)) {
       cx.fail(
@@ -108,7 +118,7 @@ export function construct(cx: Context, callee: Value, args: readonly Value[]): V
       "Use an object literal or a `struct`. `new` works for Array, Float32Array, Int32Array and Uint32Array.",
     );
   }
-  const [source = UNDEFINED] = args;
+  const source = soleArgument(cx, "a typed array", args);
   if (isPrimitive(source)) return localArray(cx, { kind: "scalar", scalar }, toCount(cx, source, "An array's length"));
   const items = itemsOf(cx, source).map((item) => numbers(cast(cx, requirePrimitive(cx, item), scalar)[0]));
   return (

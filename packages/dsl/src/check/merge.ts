@@ -9,7 +9,16 @@ import { TEMPORARY } from "./emitter.js";
 import { adaptable, commonType, convertLeaf, isLiteral, type Leaf } from "./leaves.js";
 import { indexOf, memberOfValue } from "./members.js";
 import { fixedReference } from "./places.js";
-import { describe, isPrimitive, isUndefined, UNDEFINED, type Opaque, type Value } from "./values.js";
+import {
+  describe,
+  isPrimitive,
+  isUndefined,
+  UNDEFINED,
+  unsetOf,
+  withUnset,
+  type Opaque,
+  type Value,
+} from "./values.js";
 
 /** One way to a result: the statements that lead to it, to which more can be added. */
 export interface Arm {
@@ -20,6 +29,7 @@ export interface Arm {
 
 /** Branches of at most this many pure operations are both evaluated, and the result is selected. */
 const SPECULATED = 16;
+const FALSE = constant("bool", 0);
 
 function markIfLiteral(result: Expr, leaves: readonly Leaf[]): Expr {
   const literal = leaves.every((leaf) => isLiteral(leaf) && !(typeof leaf === "number" && leaf < 0));
@@ -65,9 +75,16 @@ export function mergeArms(cx: Context, arms: readonly Arm[]): () => Value {
       );
     }),
   );
+  const unset = arms.some((arm) => unsetOf(arm.value)) ? cx.variable("bool", "unset", true) : undefined;
+  if (unset) {
+    cx.emit({ kind: "let", variable: unset, value: FALSE });
+    for (const arm of arms)
+      inArm(arm, () => cx.emit({ kind: "assign", variable: unset, value: unsetOf(arm.value) ?? FALSE }));
+  }
   return () => {
     const parts = variables.map((variable, word) => markIfLiteral(cx.hold(ref(variable)), columns[word]));
-    return assemble(cx, shape, parts, { facts: cx.frame.facts.child(site).child("merged"), alias });
+    const merged = assemble(cx, shape, parts, { facts: cx.frame.facts.child(site).child("merged"), alias });
+    return withUnset(merged, unset && cx.hold(ref(unset)));
   };
 }
 
@@ -83,6 +100,7 @@ function choice(cx: Context, test: Expr, yes: Value, no: Value): Opaque {
   return {
     kind: "opaque",
     description: `a choice of ${describe(yes)} or ${describe(no)}`,
+    each,
     member: (name) => each((value) => memberOfValue(cx, value, name).get()),
     index: (key) =>
       each((value) =>
@@ -122,7 +140,9 @@ export function branch(cx: Context, test: Expr, yes: () => Value, no: () => Valu
       const type = commonType(cx, pair);
       return markIfLiteral(selectLeaves(cx, test, convertLeaf(cx, leaf, type), convertLeaf(cx, right[i], type)), pair);
     });
-    return { kind: shape.kind as "scalar" | "vector" | "matrix", parts };
+    const [yesUnset, noUnset] = [unsetOf(first.value), unsetOf(second.value)];
+    const unset = (yesUnset ?? noUnset) && cx.op("select", test, yesUnset ?? FALSE, noUnset ?? FALSE);
+    return { kind: shape.kind as "scalar" | "vector" | "matrix", parts, unset };
   }
   const isResource = (value: Value): boolean => !isUndefined(value) && !dataTypeOf(cx, value);
   if (pure && isResource(first.value) && isResource(second.value)) {

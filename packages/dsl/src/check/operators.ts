@@ -14,7 +14,17 @@ import {
   leavesOfPrimitive,
   type Leaf,
 } from "./leaves.js";
-import { bool, describe, isPrimitive, numbers, whole, type Numbers, type Primitive, type Value } from "./values.js";
+import {
+  describe,
+  isAggregate,
+  isPrimitive,
+  numbers,
+  unsetOf,
+  whole,
+  type Numbers,
+  type Primitive,
+  type Value,
+} from "./values.js";
 
 function refuseStrings(cx: Emitter): never {
   return cx.fail(
@@ -218,13 +228,40 @@ export function compare(cx: Emitter, op: Op, left: Value, right: Value): Numbers
   );
 }
 
+function isHostOrChoice(value: Value): boolean {
+  return value.kind === "host" || (value.kind === "opaque" && value.each !== undefined);
+}
+
+/** Compares with a string, `undefined` or something else that exists only at compile time. */
+function sameAsHost(cx: Emitter, first: Value, second: Value, loose: boolean): Expr {
+  for (const [one, other] of [
+    [first, second],
+    [second, first],
+  ]) {
+    if (one.kind === "opaque" && one.text) refuseStrings(cx);
+    if (one.kind === "opaque" && one.each)
+      return truthOf(
+        cx,
+        one.each((option) => numbers(sameAsHost(cx, option, other, loose))),
+      );
+  }
+  const [host, other] = first.kind === "host" ? [first, second] : [second, first];
+  const plain = (value: unknown): unknown => (loose ? (value ?? undefined) : value);
+  if (host.kind === "host") {
+    const value = plain(host.value);
+    if (other.kind === "host") return constant("bool", Number(value === plain(other.value)));
+    if (value === undefined) return unsetOf(other) ?? constant("bool", 0);
+    // An object of the kernel's may be a copy of a captured one.
+    if (value === null || typeof value !== "object" || !isAggregate(other)) return constant("bool", 0);
+  }
+  return cx.fail("type-mismatch", "Objects cannot be compared at run time.", "Compare a member or an index.");
+}
+
 export function binary(cx: Emitter, operator: string, first: Value, second: Value): Primitive {
   const [comparison, vectorForm] = COMPARISONS[operator] ?? [];
-  // Captured strings and options are compared at compile time.
-  if ((comparison === "eq" || comparison === "ne") && (first.kind === "host" || second.kind === "host")) {
-    const loose = (value: unknown): unknown => (operator.length === 2 ? (value ?? null) : value);
-    const same = first.kind === "host" && second.kind === "host" && loose(first.value) === loose(second.value);
-    return bool(same === (comparison === "eq"));
+  if ((comparison === "eq" || comparison === "ne") && [first, second].some(isHostOrChoice)) {
+    const same = sameAsHost(cx, first, second, operator.length === 2);
+    return numbers(comparison === "eq" ? same : cx.op("not", same));
   }
   const [left, right] = [requirePrimitive(cx, first), requirePrimitive(cx, second)];
   const isShaped = (value: Primitive): value is Numbers => value.kind === "vector" || value.kind === "matrix";
@@ -270,6 +307,12 @@ export function truthOf(cx: Emitter, value: Value): Expr {
     );
   }
   if (isPrimitive(value)) return castLeaf(cx, leavesOfPrimitive(value)[0], "bool");
+  if (isAggregate(value) && value.unset) return cx.op("not", value.unset);
+  if (value.kind === "opaque" && value.each)
+    return truthOf(
+      cx,
+      value.each((option) => numbers(truthOf(cx, option))),
+    );
   return constant("bool", Number(value.kind !== "host" || Boolean(value.value)));
 }
 

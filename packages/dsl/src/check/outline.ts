@@ -12,7 +12,7 @@ import { adaptable } from "./leaves.js";
 import { entriesOf } from "./members.js";
 import { scalarNames } from "./places.js";
 import { settle } from "./settle.js";
-import { isAggregate, isPrimitive, primitiveType, type Value } from "./values.js";
+import { isAggregate, isPrimitive, primitiveType, unsetOf, withUnset, type Value } from "./values.js";
 
 /** A result whose run-time scalars are yet to be filled in. */
 type Template = (next: () => Expr) => Value;
@@ -66,10 +66,16 @@ function withOperands(value: Value, replace: (part: Expr, index: number) => Expr
 }
 
 /** Collects a result's run-time scalars into `results`. */
-function templateOf(cx: Context, value: Value, results: Expr[], seen: Set<Value>): Template {
+function templateOf(cx: Context, value: Value, results: Expr[], seen: Set<object>): Template {
+  const unset = unsetOf(value);
+  if (unset) {
+    const build = templateOf(cx, withUnset(value, undefined), results, seen);
+    results.push(unset);
+    return (next) => withUnset(build(next), next());
+  }
   if (isAggregate(value)) {
-    if (seen.has(value)) throw new NeedsInlining();
-    seen.add(value);
+    if (seen.has(value.cells)) throw new NeedsInlining();
+    seen.add(value.cells);
     const members = entriesOf(cx, value)!.entries.map(
       ([name, member]) => [name, templateOf(cx, member, results, seen)] as const,
     );

@@ -1,6 +1,6 @@
 // Where values live: cells for names and members, and places for what is kept in IR variables or memory.
-import { ref } from "../ir/build.js";
-import type { Expr, Scalar } from "../ir/nodes.js";
+import { constant, ref } from "../ir/build.js";
+import type { Expr, Scalar, Variable } from "../ir/nodes.js";
 import { scalarsOf, type ValueType } from "../value-types.js";
 import type { AliasNode } from "./aliasing.js";
 import type { Context } from "./context.js";
@@ -8,7 +8,7 @@ import { assemble, dataTypeOf, isCompound, leavesOf, wordsOf, zeroOf, type Field
 import { TEMPORARY } from "./emitter.js";
 import type { Facts } from "./frames.js";
 import { convertLeaf, isLiteral, leafType, type Leaf } from "./leaves.js";
-import { describe, holds, isPrimitive, isUndefined, numbers, whole, type Value } from "./values.js";
+import { describe, holds, isPrimitive, isUndefined, numbers, unsetOf, whole, withUnset, type Value } from "./values.js";
 
 /** Scalars that can be read and written. */
 export interface Place {
@@ -30,6 +30,8 @@ export interface Cell {
   readonly value: Value;
   readonly place?: Place;
   readonly through?: Place;
+  /** True for as long as it holds `undefined`. */
+  readonly unset?: Variable;
   /** Why it cannot be assigned to. */
   readonly readOnly?: string;
 }
@@ -123,7 +125,14 @@ function startingValue(cx: Context, type: ValueType, facts: Facts): Value {
 export function createCell(cx: Context, facts: Facts, name: string, given: Value, variable: boolean = false): Cell {
   const value = facts.first && isUndefined(given) ? startingValue(cx, facts.first, facts) : given;
   const type = facts.assigned || (variable && isPrimitive(value)) ? dataTypeOf(cx, value) : undefined;
-  if (type) return { name, facts, value, place: variablePlace(cx, facts, name, value, type) };
+  if (type) {
+    const place = variablePlace(cx, facts, name, value, type);
+    const start = isUndefined(given) ? constant("bool", 1) : unsetOf(given);
+    if (!start) return { name, facts, value, place };
+    const unset = cx.variable("bool", `${name}_unset`, true);
+    cx.emit({ kind: "let", variable: unset, value: start });
+    return { name, facts, value, place, unset };
+  }
   if (!/^\d/.test(name)) christen(value, name);
   const promoted = facts.promoted.get(0);
   if (promoted && (value.kind === "whole" || value.kind === "scalar")) {
@@ -192,7 +201,7 @@ export function cellReference(cx: Context, cell: Cell, owner?: AliasNode): Refer
   const stored = place && placeReference(cx, place);
   return {
     place,
-    get: () => stored?.get() ?? cell.value,
+    get: () => (stored ? withUnset(stored.get(), cell.unset && cx.hold(ref(cell.unset))) : cell.value),
     set(value) {
       if (cell.readOnly)
         cx.fail(
@@ -200,6 +209,7 @@ export function cellReference(cx: Context, cell: Cell, owner?: AliasNode): Refer
           `\`${cell.name}\` cannot be changed: ${cell.readOnly}.`,
           "Copy it into a `let`, and change that.",
         );
+      if (cell.unset) cx.emit({ kind: "assign", variable: cell.unset, value: unsetOf(value) ?? constant("bool", 0) });
       if (stored) return stored.set(value);
       if (isUndefined(cell.value)) cell.facts.first ??= dataTypeOf(cx, value);
       if (!cell.facts.first && !dataTypeOf(cx, cell.value)) {

@@ -7,7 +7,7 @@ import { elementPlace } from "./arrays.js";
 import { at, bind, bindPattern, refuseSyntax } from "./bindings.js";
 import type { Context } from "./context.js";
 import { zeroOf } from "./data.js";
-import { descend, evaluate } from "./expressions.js";
+import { descend, evaluate, evaluateForEffect, evaluateTest } from "./expressions.js";
 import { innerScope, type Exit, type JumpTarget } from "./frames.js";
 import { isTable } from "./host.js";
 import { itemsOf, memberOfValue, tableOf } from "./members.js";
@@ -70,7 +70,7 @@ function conditional(cx: Context, test: Expr, yes: () => boolean, no: () => bool
 }
 
 function testOf(cx: Context, node: Expression | undefined): Expr {
-  return node ? truthOf(cx, evaluate(cx, node)) : constant("bool", 1);
+  return node ? evaluateTest(cx, node) : constant("bool", 1);
 }
 
 interface LoopParts {
@@ -257,7 +257,7 @@ function checkNode(cx: Context, node: Statement, labels: readonly string[]): boo
     case "declare":
       return declare(cx, node);
     case "expression":
-      evaluate(cx, node.value);
+      evaluateForEffect(cx, node.value);
       return true;
     case "block":
       return scoped(cx, () => checkStatements(cx, node.body));

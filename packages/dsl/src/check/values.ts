@@ -16,7 +16,12 @@ export interface Whole {
   readonly value: number;
 }
 
-export interface Numbers {
+interface MaybeUnset {
+  /** For what is read from a variable that started as `undefined`: whether it still is. Its numbers are then zero. */
+  readonly unset?: Expr;
+}
+
+export interface Numbers extends MaybeUnset {
   readonly kind: "scalar" | "vector" | "matrix";
   readonly parts: readonly Expr[];
   /** Floats just rounded by `Math.*`, which may be an index. */
@@ -28,7 +33,7 @@ export interface Numbers {
 export type Primitive = Whole | Numbers;
 
 /** An object or array literal. As in JavaScript it is a reference: every name for it shares its cells. */
-export interface Aggregate {
+export interface Aggregate extends MaybeUnset {
   readonly kind: "record" | "tuple";
   readonly cells: ReadonlyMap<string, Cell>;
   readonly alias: AliasNode;
@@ -73,6 +78,8 @@ export interface Opaque {
   readonly operands?: { readonly exprs: readonly Expr[]; with(exprs: readonly Expr[]): Opaque };
   /** The pieces of a template literal. */
   readonly text?: readonly Value[];
+  /** For a choice made at run time: uses whichever option was chosen. */
+  each?(use: (option: Value) => Value): Value;
   /** Undefined if there is no such member. */
   member?(name: string): Value | undefined;
   index?(index: Value): Value;
@@ -106,6 +113,14 @@ export function isAggregate(value: Value): value is Aggregate {
 
 export function isUndefined(value: Value): boolean {
   return value.kind === "host" && value.value === undefined;
+}
+
+export function unsetOf(value: Value): Expr | undefined {
+  return "unset" in value ? value.unset : undefined;
+}
+
+export function withUnset(value: Value, unset: Expr | undefined): Value {
+  return unset === unsetOf(value) ? value : ({ ...value, unset } as Value);
 }
 
 /** The number that a value is known to be at compile time. */
