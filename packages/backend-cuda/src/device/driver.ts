@@ -7,7 +7,7 @@ import { allocateImage, copyRegion, imageClearer, regionBytes } from "./images.j
 import { kernelsOf, type CudaDriver } from "./pipelines.js";
 
 export function createDriver(gpu: Gpu): CudaDriver {
-  const { context, timeline, transfers } = gpu;
+  const { context, timeline, transfers, buffers } = gpu;
   const clearImage = imageClearer(gpu);
   return {
     backend: "cuda",
@@ -19,7 +19,15 @@ export function createDriver(gpu: Gpu): CudaDriver {
     createBuffer(bytes) {
       const address = context.allocate(bytes);
       context.clear(address, bytes);
-      return { address, release: () => timeline.release(Kind.memory, address) };
+      const buffer = {
+        address,
+        release(): void {
+          buffers.delete(address);
+          timeline.release(Kind.memory, address);
+        },
+      };
+      buffers.set(address, buffer);
+      return buffer;
     },
     clearBuffer: ({ address }, bytes) => context.clear(address, bytes),
     writeBuffer: ({ address }, offset, data) => transfers.write(address + offset, data),

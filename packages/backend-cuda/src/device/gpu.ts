@@ -1,3 +1,4 @@
+import type { Releasable } from "@texelate/dsl/backend";
 import type { Context } from "../addon.js";
 import type { Compiler } from "../compile/compiler.js";
 import type { CU_DEVICE_ATTRIBUTE } from "../constants.js";
@@ -16,4 +17,6 @@ export interface Gpu extends Card {
   readonly context: Context;
   readonly timeline: Timeline;
   readonly transfers: Transfers;
+  /** Our live buffers by address, so that a wrap of one is known to be the same resource. */
+  readonly buffers: Map<number, Releasable>;
 }

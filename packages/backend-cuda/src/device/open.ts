@@ -28,5 +28,5 @@ export async function openGpu(card: Card): Promise<Gpu> {
   const context = new (loadAddon().Context)();
   await context.open(card.ordinal);
   const timeline = createTimeline(context);
-  return { ...card, context, timeline, transfers: createTransfers(context, timeline) };
+  return { ...card, context, timeline, transfers: createTransfers(context, timeline), buffers: new Map() };
 }

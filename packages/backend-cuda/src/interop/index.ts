@@ -37,6 +37,7 @@ function locate({ context, ordinal }: Gpu, pointer: Pointer): { address: number;
 
 export function interopOf(device: Device, gpu: Gpu): Omit<CudaDevice, keyof Device> {
   const restride = createRestride(gpu);
+  const identityOf = (address: number): unknown => gpu.buffers.get(address) ?? address;
 
   function wrapForeignImage(pointer: Pointer, given: ForeignTexture): ReturnType<typeof wrapTexture> {
     const known = ["size", "format", "layers", "cube", "sampler", "rowPitch"];
@@ -57,7 +58,7 @@ export function interopOf(device: Device, gpu: Gpu): Omit<CudaDevice, keyof Devi
       );
     }
     const image = foreignImage(gpu, restride, description, { address, pitch, stride });
-    return wrapTexture(device, image, description, { sampler, identity: address });
+    return wrapTexture(device, image, description, { sampler, identity: identityOf(address) });
   }
 
   return {
@@ -69,7 +70,7 @@ export function interopOf(device: Device, gpu: Gpu): Omit<CudaDevice, keyof Devi
       // An allocator's block often runs past the data, so the length is never guessed from it.
       if (length === undefined) throw invalid("The length", "given", length);
       const memory: Memory = { address, release() {} };
-      return wrapArray(device, memory, element, { bytes, length, identity: address });
+      return wrapArray(device, memory, element, { bytes, length, identity: identityOf(address) });
     },
     wrapTexture(pointer, description) {
       admit(device);

@@ -17,6 +17,9 @@ const churn = kernel((thread, out: DeviceArray<f32>, steps: u32) => {
   for (let i = u32(0); i < steps; i++) x = Math.sin(x + 1.0);
   out[thread.id.x] = x;
 });
+const copy = kernel((thread, to: DeviceArray<u32>, from: DeviceArray<u32>) => {
+  to[thread.id.x] = from[thread.id.x];
+});
 const pick = texelKernel((at, list: Texture2D<f32>[]) => list[at.xy.x % 2].sample(at.uv) + list[0].load(at.xy));
 
 const IN_WORKER = `
@@ -164,6 +167,7 @@ export const SCENARIOS = {
     assert.throws(() => device.wrapTexture(pointer, { ...description, pitch: 20 }), { code: "unknown-option" });
     assert.throws(() => device.wrapTexture(pointer, { size: [4, 4], format: "bc1-rgba-unorm" }), /uncompressed/);
     assert.throws(() => device.pointerOf(array), /device/);
+    assert.throws(() => owner.run(1, copy(array, owner.wrapArray(pointer, u32, 1))), { code: /alias/ });
 
     await device.dispose();
     assert.throws(() => device.wrapArray(pointer, u32, 1), { code: "disposed" });
