@@ -37,6 +37,7 @@ const FAULTS = [
   ["read-only", /captured/i, "TABLE[n] §= 1;", "const TABLE = [1, 2];"],
   ["read-only", /constant/, "const x = 1; x §= 2;"],
   ["argument-count", /takes 2/, "out[0] = §dot(vec2(1));"],
+  ["type-mismatch", /same members/, "const { z = 5 } = §T[n];", "const T = [{ x: 1 }, { x: 2, z: 3 }];"],
   ["argument-count", /loop/, "const a = Array(4).§fill(1, 2);"],
   ["type-mismatch", /compared/, "if (T[n] §=== T[0]) out[0] = 1;", "const T = [{ x: 1 }, { x: 2 }];"],
   ["string", /strings/, "if (`a${n}` §=== 'a1') out[0] = 1;"],

@@ -49,6 +49,8 @@ const GROUPS = {
     "let best; for (let i = 0; i < a; i++) if (!best || i + b < best.t) best = { t: i + b + 1 }; return best ? best.t : -1;",
     "const find = () => { let at; for (let i = 0; i < a; i++) if (i === b) at = i; if (a > 4) return 9; return at; }; return find() ?? -1;",
     "let x; if (a > 2) x = b; const y = b > 1 ? x : 7; return y !== undefined ? y : -1;",
+    "let x; for (let i = 2; i < a; i++) x = b; const f = (y = 5) => y; let z = 4; z = x; return f(x) * 10 + (z ?? 9);",
+    "let p; if (a > 2) p = { x: 1 }; else p = { x: 0.5 }; return p.x;",
     "const side = a > b ? 'left' : b > 3 ? 'right' : ''; return (side === 'left' ? 1 : 0) + ('right' !== side ? 2 : 0) + (side ? 4 : 0);",
     "switch (['x', 'y', 'z'][a % 3]) { case 'x': return 1; case 'z': return 2; } return 3;",
     "let n = 0; if (a & 1 && b > 1) n++; if (!(a > 2 || b)) n += 2; return n + (a * 0.5 && b < 4 ? 4 : 0);",
@@ -120,3 +122,18 @@ for (const [group, bodies] of Object.entries(GROUPS)) {
     expectClose(await out.read(), expected, 0, label);
   });
 }
+
+conform("what is left out of captured options, or not yet assigned, is undefined in helpers too", async (device) => {
+  const main = kernelFrom(`const OPTIONS = { gain: 2 };
+    const orFive = fn((x: f32 = 5) => x);
+    const find = fn((n) => { let hit; if (n > 0) hit = { t: n }; return hit; });
+    const main = kernel(({ id: { x } }, out) => {
+      let y; if (x > 0) y = 1;
+      out[x * 3] = (OPTIONS.gain ?? 1) * (OPTIONS.bias ?? 3) + (OPTIONS.flip || OPTIONS.bias !== undefined ? 100 : 0);
+      out[x * 3 + 1] = orFive(y);
+      out[x * 3 + 2] = find(x) ? 7 : 8;
+    });`);
+  const out = device.array(f32, 6);
+  device.run(2, main(out));
+  expectClose(await out.read(), [6, 5, 8, 6, 1, 7], 0);
+});

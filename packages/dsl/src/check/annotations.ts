@@ -7,7 +7,7 @@ import { readCapture } from "./host.js";
 import { isLiteral, leavesOfPrimitive } from "./leaves.js";
 import { entriesOf } from "./members.js";
 import { promote } from "./places.js";
-import { describe, isAggregate, isPrimitive, isUndefined, type Value } from "./values.js";
+import { describe, isAggregate, isPrimitive, isUndefined, unsetOf, type Value } from "./values.js";
 
 export type Annotation =
   | { readonly kind: "any" }
@@ -106,6 +106,7 @@ export function conform(cx: Context, value: Value, annotation: Annotation, what:
       return {
         kind: annotation.type.kind as "scalar" | "vector" | "matrix",
         parts: partsAs(cx, value, annotation.type, what),
+        unset: unsetOf(value),
       };
     case "resource":
       checkResource(cx, value, annotation, false, what);

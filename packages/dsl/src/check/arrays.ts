@@ -4,7 +4,7 @@ import type { Expr, Memory, Numeric, Scalar } from "../ir/nodes.js";
 import { LIMITS } from "../limits.js";
 import { scalarsOf, type ValueType } from "../value-types.js";
 import type { Context } from "./context.js";
-import { dataTypeOf, fieldsOf, isCompound, leavesOf, withScalars, wordsOf } from "./data.js";
+import { dataTypeOf, fieldsOf, isCompound, leavesLike, withScalars, wordsOf } from "./data.js";
 import { TEMPORARY } from "./emitter.js";
 import type { Facts } from "./frames.js";
 import { castLeaf, commonType, convertLeaf, isLiteral, type Leaf } from "./leaves.js";
@@ -159,7 +159,7 @@ export function arrayOfItems(cx: Context, items: readonly Value[], facts?: Facts
     );
   }
   const alias = { name: TEMPORARY, lasting: true };
-  const rows = items.map((item) => leavesOf(cx, item, shape, "Each element", alias));
+  const rows = items.map((item) => leavesLike(cx, item, shape, "Each element", alias));
   const types = columnTypes(cx, shape, rows).map((type, word) => facts?.promoted.get(word) ?? type);
   const remaining = types.values();
   const element = withScalars(shape, () => remaining.next().value!);

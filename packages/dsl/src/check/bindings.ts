@@ -1,12 +1,14 @@
 // Declaring names: variables, parameters and destructuring.
+import { constant } from "../ir/build.js";
 import type { Binding, Pattern, Unsupported } from "../syntax.js";
 import { annotationOf, conform } from "./annotations.js";
 import type { Context } from "./context.js";
 import { TEMPORARY } from "./emitter.js";
 import { evaluate } from "./expressions.js";
 import { hasMember, itemsOf, memberOfValue } from "./members.js";
+import { branch } from "./merge.js";
 import { createCell } from "./places.js";
-import { isAggregate, isUndefined, UNDEFINED, type Value } from "./values.js";
+import { isAggregate, isUndefined, UNDEFINED, unsetOf, withUnset, type Value } from "./values.js";
 
 export type Declaration = "const" | "let" | "parameter";
 
@@ -69,7 +71,16 @@ export function bindPattern(cx: Context, pattern: Pattern, value: Value, declara
 
 /** Binds `given`, or if that is undefined, the binding's initialiser. */
 export function bind(cx: Context, binding: Binding, given: Value, declaration: Declaration): void {
-  const value = isUndefined(given) && binding.init ? evaluate(cx, binding.init) : given;
+  const { init } = binding;
+  const absent = unsetOf(given) ?? constant("bool", Number(isUndefined(given)));
+  const value = init
+    ? branch(
+        cx,
+        absent,
+        () => evaluate(cx, init),
+        () => withUnset(given, undefined),
+      )
+    : given;
   at(cx, binding.pattern);
   const annotation = annotationOf(cx.frame.scope.extracted, binding.type);
   bindPattern(cx, binding.pattern, conform(cx, value, annotation, nameOf(binding.pattern)), declaration);

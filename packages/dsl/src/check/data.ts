@@ -96,6 +96,24 @@ export function leavesOf(cx: Context, value: Value, type: ValueType, what: strin
   );
 }
 
+/** For one of several alternatives, which may not have members that the first lacks: they would be lost. */
+export function leavesLike(
+  cx: Context,
+  value: Value,
+  first: ValueType,
+  what: string,
+  copy: AliasNode,
+): readonly Leaf[] {
+  const leaves = leavesOf(cx, value, first, what, copy);
+  const own = isCompound(first) ? dataTypeOf(cx, value) : undefined;
+  if (!own || wordsOf(own) === leaves.length) return leaves;
+  return cx.fail(
+    "type-mismatch",
+    `${what} must be ${typeName(first)}, but is ${typeName(own)}.`,
+    "Give them all the same members.",
+  );
+}
+
 /** Converts implicitly. `what` starts a sentence, such as "The coordinate". */
 export function partsAs(cx: Context, value: Value, type: ValueType, what: string): Expr[] {
   const scalars = scalarsOf(type);

@@ -1,20 +1,20 @@
 import { constant } from "../ir/build.js";
-import type { Expr } from "../ir/nodes.js";
 import { LIMITS } from "../limits.js";
 import type { Expression } from "../syntax.js";
 import { arrayOfItems } from "./arrays.js";
 import { at, refuseSyntax } from "./bindings.js";
 import { callValue } from "./calls.js";
+import { evaluateTest, logical } from "./conditions.js";
 import type { Context } from "./context.js";
 import { TEMPORARY } from "./emitter.js";
 import type { Facts, Scope } from "./frames.js";
 import { construct } from "./globals.js";
 import { fromHost, readCapture } from "./host.js";
-import { entriesOf, indexOf, itemsOf, memberOf, memberOfValue } from "./members.js";
+import { entriesOf, hasMember, indexOf, itemsOf, memberOf, memberOfValue } from "./members.js";
 import { branch } from "./merge.js";
-import { binary, truthOf, unary } from "./operators.js";
+import { binary, unary } from "./operators.js";
 import { cellReference, createCell, fixedReference, type Reference } from "./places.js";
-import { bool, describe, numbers, UNDEFINED, whole, withUnset, type Aggregate, type Value } from "./values.js";
+import { bool, describe, numbers, UNDEFINED, whole, type Aggregate, type Value } from "./values.js";
 
 type Of<Kind> = Expression & { kind: Kind };
 
@@ -97,6 +97,17 @@ function referenceOf(cx: Context, node: Expression): Reference {
   );
 }
 
+/** Where a value is only tested, a captured object may lack the member, as options do. */
+export function evaluateOptional(cx: Context, node: Expression): Value {
+  if (node.kind !== "member") return evaluate(cx, node);
+  const owner = descend(cx, () => referenceOf(cx, node.object));
+  at(cx, node);
+  if (owner.place) return memberOf(cx, owner, node.name).get();
+  const value = owner.get();
+  const isLeftOut = value.kind === "host" && value.value instanceof Object && !hasMember(value, node.name);
+  return isLeftOut ? UNDEFINED : memberOfValue(cx, value, node.name).get();
+}
+
 function assignPattern(cx: Context, target: Expression, value: Value): void {
   if (target.kind === "array") {
     const items = itemsOf(cx, value);
@@ -109,15 +120,6 @@ function assignPattern(cx: Context, target: Expression, value: Value): void {
   } else {
     referenceOf(cx, target).set(value);
   }
-}
-
-function logical(cx: Context, operator: string, left: Value, right: () => Value): Value {
-  if (operator === "??") {
-    const isAbsent = truthOf(cx, binary(cx, "==", left, UNDEFINED));
-    return branch(cx, isAbsent, right, () => withUnset(left, undefined));
-  }
-  const test = truthOf(cx, left);
-  return operator === "&&" ? branch(cx, test, right, () => left) : branch(cx, test, () => left, right);
 }
 
 const LAZY = new Set(["&&", "||", "??"]);
@@ -144,7 +146,8 @@ function assign(cx: Context, node: Of<"assign">): Value {
 function binaryChain(cx: Context, last: Of<"binary">): Value {
   const chain = [last];
   for (let node = last.left; node.kind === "binary"; node = node.left) chain.push(node);
-  let value = evaluate(cx, chain.at(-1)!.left);
+  const { left, operator } = chain.at(-1)!;
+  let value = LAZY.has(operator) || /^[=!]=/.test(operator) ? evaluateOptional(cx, left) : evaluate(cx, left);
   for (const node of chain.reverse()) {
     at(cx, node);
     if (LAZY.has(node.operator)) {
@@ -156,41 +159,6 @@ function binaryChain(cx: Context, last: Of<"binary">): Value {
     value = node.operator === "," ? right : binary(cx, node.operator, value, right);
   }
   return value;
-}
-
-/** The operands of a chain of one of `&&` and `||`. */
-function operandsOfChain(last: Of<"binary">): Expression[] {
-  const operands: Expression[] = [];
-  let node: Expression = last;
-  for (; node.kind === "binary" && node.operator === last.operator; node = node.left) operands.push(node.right);
-  return [node, ...operands.reverse()];
-}
-
-function isAndOr(node: Expression): node is Of<"binary"> {
-  return node.kind === "binary" && (node.operator === "&&" || node.operator === "||");
-}
-
-/** Where only truth matters, the sides of `&&` and `||` need not have one type. */
-export function evaluateTest(cx: Context, node: Expression): Expr {
-  if (!isAndOr(node)) return truthOf(cx, evaluate(cx, node));
-  const [first, ...rest] = operandsOfChain(node);
-  const truth = (operand: Expression): Value => numbers(descend(cx, () => evaluateTest(cx, operand)));
-  return truthOf(
-    cx,
-    rest.reduce((left, right) => logical(cx, node.operator, left, () => truth(right)), truth(first)),
-  );
-}
-
-/** Where the value is dropped, as in `found && count++;`, the sides of a branch need not have one type. */
-export function evaluateForEffect(cx: Context, node: Expression): Value {
-  const effect = (side: Expression) => (): Value => descend(cx, () => evaluateForEffect(cx, side));
-  if (node.kind === "conditional") return branch(cx, evaluateTest(cx, node.test), effect(node.yes), effect(node.no));
-  if (isAndOr(node)) {
-    const test = evaluateTest(cx, node.left);
-    return branch(cx, node.operator === "&&" ? test : cx.op("not", test), effect(node.right), () => UNDEFINED);
-  }
-  evaluate(cx, node);
-  return UNDEFINED;
 }
 
 function evaluateAll(cx: Context, nodes: readonly Expression[]): Value[] {

@@ -14,6 +14,8 @@ export class Facts {
   assigned = false;
   /** An array literal is indexed at run time. */
   indexed = false;
+  /** What is assigned to a variable may be `undefined`. */
+  unsettable = false;
   /** The type of what is first assigned to a variable that is declared with no value. */
   first?: ValueType;
   /** The types that whole literals turned out to have, by their position among the scalars. */

@@ -4,7 +4,7 @@ import type { Expr, Stmt } from "../ir/nodes.js";
 import type { Span } from "../errors.js";
 import { callValue } from "./calls.js";
 import type { Context } from "./context.js";
-import { assemble, dataTypeOf, isCompound, leavesOf } from "./data.js";
+import { assemble, dataTypeOf, isCompound, leavesLike, leavesOf } from "./data.js";
 import { TEMPORARY } from "./emitter.js";
 import { adaptable, commonType, convertLeaf, isLiteral, type Leaf } from "./leaves.js";
 import { indexOf, memberOfValue } from "./members.js";
@@ -63,7 +63,7 @@ export function mergeArms(cx: Context, arms: readonly Arm[]): () => Value {
   const alias = { name: TEMPORARY };
   if (isCompound(shape)) cx.aliases.add({ kind: "create", node: alias });
   const rows = arms.map((arm) =>
-    inArm(arm, () => leavesOf(cx, arm.value, shape, "Like the first result, this one", alias)),
+    inArm(arm, () => leavesLike(cx, arm.value, shape, "Like the first result, this one", alias)),
   );
   const columns = rows[0].map((_, word) => rows.map((row) => row[word]));
   const variables = columns.map((column) => cx.variable(commonType(cx, column), "result", true));

@@ -23,7 +23,8 @@ const CONSTANT_VARIANTS = 64;
 
 function operandsOf(value: Value): readonly Expr[] {
   if (value.kind === "opaque") return value.operands?.exprs ?? [];
-  return isPrimitive(value) && value.kind !== "whole" ? value.parts : [];
+  if (!isPrimitive(value) || value.kind === "whole") return [];
+  return value.unset ? [...value.parts, value.unset] : value.parts;
 }
 
 /** Undefined for a value that only makes sense in its caller's body. */
@@ -48,7 +49,7 @@ export function keyOf(cx: Context, value: Value, constants: boolean): string | u
     case "scalar":
     case "vector":
     case "matrix":
-      return `${value.kind}${value.rounded ? " rounded" : ""}(${types})`;
+      return `${value.kind}${value.rounded ? " rounded" : ""}${value.unset ? " unset" : ""}(${types})`;
     default:
       return undefined;
   }
@@ -62,7 +63,8 @@ function withOperands(value: Value, replace: (part: Expr, index: number) => Expr
   });
   if (value.kind === "opaque") return value.operands?.with(parts) ?? value;
   if (!isPrimitive(value) || value.kind === "whole") return value;
-  return value.rounded ? { kind: value.kind, parts, rounded: true } : { kind: value.kind, parts };
+  const unset = value.unset && parts.pop();
+  return { kind: value.kind, parts, unset, ...(value.rounded && { rounded: true }) };
 }
 
 /** Collects a result's run-time scalars into `results`. */

@@ -7,7 +7,7 @@ import type { Context } from "./context.js";
 import { assemble, dataTypeOf, isCompound, leavesOf, wordsOf, zeroOf, type Field } from "./data.js";
 import { TEMPORARY } from "./emitter.js";
 import type { Facts } from "./frames.js";
-import { convertLeaf, isLiteral, leafType, type Leaf } from "./leaves.js";
+import { adaptable, convertLeaf, isLiteral, leafType, type Leaf } from "./leaves.js";
 import { describe, holds, isPrimitive, isUndefined, numbers, unsetOf, whole, withUnset, type Value } from "./values.js";
 
 /** Scalars that can be read and written. */
@@ -45,7 +45,7 @@ export interface Reference {
 
 const RANK: Record<Scalar, number> = { bool: 0, i32: 1, u32: 2, f32: 3 };
 
-export function learn(cx: Context, facts: Facts, fact: "assigned" | "indexed"): void {
+export function learn(cx: Context, facts: Facts, fact: "assigned" | "indexed" | "unsettable"): void {
   cx.learnt ||= !facts[fact];
   facts[fact] = true;
 }
@@ -118,7 +118,9 @@ function christen(value: Value, name: string): void {
 /** Zero. An i32 starts as a literal, since a literal may have been the first thing assigned. */
 function startingValue(cx: Context, type: ValueType, facts: Facts): Value {
   if (type.kind === "scalar" && type.scalar === "i32") return whole(0);
-  return assemble(cx, type, zeroOf(type), { facts: facts.child(type), alias: { name: TEMPORARY } });
+  const zeros = zeroOf(type);
+  for (const zero of zeros) if (zero.type === "i32") adaptable.add(zero);
+  return assemble(cx, type, zeros, { facts: facts.child(type), alias: { name: TEMPORARY } });
 }
 
 /** With `variable`, a number gets IR variables at once: a `let` is nearly always assigned to. */
@@ -127,8 +129,8 @@ export function createCell(cx: Context, facts: Facts, name: string, given: Value
   const type = facts.assigned || (variable && isPrimitive(value)) ? dataTypeOf(cx, value) : undefined;
   if (type) {
     const place = variablePlace(cx, facts, name, value, type);
-    const start = isUndefined(given) ? constant("bool", 1) : unsetOf(given);
-    if (!start) return { name, facts, value, place };
+    const start = unsetOf(given) ?? constant("bool", Number(isUndefined(given)));
+    if (!facts.unsettable && !isUndefined(given) && !unsetOf(given)) return { name, facts, value, place };
     const unset = cx.variable("bool", `${name}_unset`, true);
     cx.emit({ kind: "let", variable: unset, value: start });
     return { name, facts, value, place, unset };
@@ -210,6 +212,7 @@ export function cellReference(cx: Context, cell: Cell, owner?: AliasNode): Refer
           "Copy it into a `let`, and change that.",
         );
       if (cell.unset) cx.emit({ kind: "assign", variable: cell.unset, value: unsetOf(value) ?? constant("bool", 0) });
+      else if (unsetOf(value)) learn(cx, cell.facts, "unsettable");
       if (stored) return stored.set(value);
       if (isUndefined(cell.value)) cell.facts.first ??= dataTypeOf(cx, value);
       if (!cell.facts.first && !dataTypeOf(cx, cell.value)) {
