@@ -8,7 +8,7 @@ import { ROOT } from "../../scripts/packages.js";
 import { run } from "./commands.js";
 import { lendTools, newProject, REGISTER, sharedPath, tarballs } from "./projects.js";
 
-const RESULT = `result: ${2 ** 32} 15\n`;
+const RESULT = `kernel gave: ${2 ** 32} 15\n`;
 const NODE = process.execPath;
 
 describe("with every package installed and no install script run", () => {
@@ -88,11 +88,11 @@ describe("with only dsl, the compiler and one back end", () => {
 
     const code = readFileSync(join(alone, "main.js"), "utf8");
     expect(code).not.toMatch(/ts-morph|const values/);
-    const before = code.slice(0, code.indexOf("result:") - 1).split("\n");
+    const before = code.slice(0, code.indexOf("kernel gave:") - 1).split("\n");
     const map = new TraceMap(readFileSync(join(alone, "main.js.map"), "utf8"));
     const { source, line } = originalPositionFor(map, { line: before.length, column: before.at(-1).length });
     expect(source).toMatch(/main\.ts$/);
-    expect(readFileSync(join(project, "main.ts"), "utf8").split("\n")[line - 1]).toContain("result:");
+    expect(readFileSync(join(project, "main.ts"), "utf8").split("\n")[line - 1]).toContain("kernel gave:");
   });
 
   test("a kernel gives the same result under vitest's coverage instrumentation", async () => {

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
@@ -58,6 +58,13 @@ test("the cache spares ts-morph until a file or one that it imports changes", ()
   expect(readdirSync(entries)).toHaveLength(2);
   for (const name of readdirSync(entries)) writeFileSync(join(entries, name), "{ damaged");
   expect(start()).toEqual(["f32", true]);
+});
+
+test("old cache entries are removed", () => {
+  const folder = folderWith({ "cache/transforms/old": "", "cache/transforms/recent": "", "main.ts": "" });
+  utimesSync(join(folder, "cache/transforms/old"), 0, 0);
+  run(folder, "main.ts");
+  expect(readdirSync(join(folder, "cache/transforms")).filter((name) => !name.endsWith(".json"))).toEqual(["recent"]);
 });
 
 test("a cache that cannot be written does no harm", () => {

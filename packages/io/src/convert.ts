@@ -14,7 +14,7 @@ export async function decompress(device: Device, image: Image): Promise<Image> {
   for (const [level, blocks] of image.levels.entries()) {
     const [width, height, slices] = levelExtent(image, level);
     const size = [width, height];
-    using source = device.texture({ size, format: image.format });
+    using source = device.texture({ size, format: image.format, sampler: { precision: "exact" } });
     using target = device.texture({ size, format });
     let texels: Uint8Array | undefined;
     for (let slice = 0; slice < slices; slice++) {

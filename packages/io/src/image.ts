@@ -25,7 +25,7 @@ export interface Image extends ImageShape {
 export type Limits = Device["limits"];
 
 /** Of a file, and of the first level that it decodes to. */
-export const MAX_BYTES = 2 ** 31 - 1;
+const MAX_BYTES = 2 ** 31 - 1;
 
 export const corrupt = (cause: string): TexelateError => new TexelateError("corrupt-file", cause);
 export const unsupported = (cause: string): TexelateError => new TexelateError("unsupported-file", cause);

@@ -18,4 +18,4 @@ export async function compute(): Promise<number[]> {
   return values;
 }
 
-console.log("result:", (await compute()).join(" "));
+console.log("kernel gave:", (await compute()).join(" "));

@@ -1,6 +1,6 @@
 // Loading ts-morph takes longer than most programs run, so nothing here imports it until the cache misses.
 import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -52,9 +52,24 @@ function readEntry(path: string, key: string): Outcome | undefined {
   }
 }
 
+const KEPT_MILLISECONDS = 30 * 24 * 60 * 60 * 1000;
+let isPruned = false;
+
+/** Removes old entries, and drafts that a failed write left. Once in a process is enough. */
+function prune(folder: string): void {
+  if (isPruned) return;
+  isPruned = true;
+  for (const name of readdirSync(folder)) {
+    const path = join(folder, name);
+    const written = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    if (Date.now() - written > KEPT_MILLISECONDS) rmSync(path, { force: true });
+  }
+}
+
 function writeEntry(path: string, key: string, outcome: Outcome): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    prune(dirname(path));
     const temporary = `${path}.${randomUUID()}`;
     writeFileSync(temporary, JSON.stringify({ key, ...outcome }));
     renameSync(temporary, path);

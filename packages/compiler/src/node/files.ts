@@ -3,7 +3,7 @@ import { dirname, relative, resolve, sep } from "node:path";
 import type { SourceModule } from "../options.js";
 
 export const TYPESCRIPT_FILE = /\.(?:m?ts|tsx)$/;
-export const SOURCE_FILE = /\.(?:m?[jt]s|[jt]sx)$/;
+const SOURCE_FILE = /\.(?:m?[jt]s|[jt]sx)$/;
 export const RELATIVE_IMPORT = /^\.\.?(?:\/|$)/;
 
 const IMPLIED_ENDINGS = [".ts", ".tsx", ".js", "/index.ts", "/index.tsx", "/index.js"];
