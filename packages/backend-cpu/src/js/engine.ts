@@ -1,6 +1,6 @@
 // The JavaScript engine: the reference, which debuggers can step through.
 import type { TexelateError } from "@texelate/dsl";
-import { listing, rejectionError, type ImageView } from "@texelate/dsl/backend";
+import { LIMITS, listing, rejectionError, type ImageView } from "@texelate/dsl/backend";
 import type { Engine, Executable, Image, RunBox } from "../engine.js";
 import type { Heap } from "../memory/heap.js";
 import { createChecks, type Checks } from "./checks.js";
@@ -26,7 +26,8 @@ function levelsOf({ image, baseLevel, levels }: ImageView<Image>): DataView[] {
 }
 
 function evaluate({ source, lines, program }: GeneratedJs): Start {
-  const url = `texelate://kernels/${++scripts}/${program.name.replace(/\W/g, "_")}.js`;
+  // With source maps on, Node.js keeps one for each URL for ever, so URLs are reused.
+  const url = `texelate://kernels/${++scripts % (2 * LIMITS.cachedKernels)}/${program.name.replace(/\W/g, "_")}.js`;
   try {
     // oxlint-disable-next-line no-eval -- unlike `new Function`, it adds no lines that would shift the source map
     return (0, eval)(`${source}\n//# sourceURL=${url}\n${sourceMapComment(lines)}`) as Start;
