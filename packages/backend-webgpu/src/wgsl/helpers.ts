@@ -31,6 +31,11 @@ const SOURCES = {
 }`,
   div_i32: integerDivision("i32"),
   div_u32: integerDivision("u32"),
+  // Vulkan leaves the remainder of negative operands undefined, and on NVIDIA it is wrong.
+  rem_i32: `(a: i32, b: i32) -> i32 {
+  let magnitude = i32(u32(abs(a)) % u32(abs(b)));
+  return select(magnitude, -magnitude, a < 0);
+}`,
   // The builtins saturate at the last integer that a float can hold.
   to_i32: `(x: f32) -> i32 {
   return select(select(i32(x), 2147483647, x >= 2147483648.0), 0, tx_is_nan(x));

@@ -60,7 +60,8 @@ const division =
   (symbol: "/" | "%"): Print =>
   ([a, b], { type, args: [, divisor] }, out) => {
     if (type === "f32") return symbol === "/" ? infix(a, "/", b) : callHelper("rem", [a, b], out);
-    if (divisor.kind === "const" && divisor.value === 0) return b;
+    if (divisor.kind === "const" && divisor.value === 0) return out.temporary("zero", type, b);
+    if (type === "i32" && symbol === "%") return callHelper("rem_i32", [a, b], out);
     if (divisor.kind === "const" || symbol === "%") return infix(a, symbol, b);
     return callHelper(type === "i32" ? "div_i32" : "div_u32", [a, b], out);
   };

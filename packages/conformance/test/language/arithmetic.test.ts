@@ -22,6 +22,8 @@ const TABLES = {
     ["(a / b) | 0", 16777217, 1, 16777217],
     ["a % b", -7, 2, -1],
     ["a % b", 91, 7, 0],
+    ["(a % 8) * 100 + (b % 40)", -13, -41, -501],
+    ["a % -3 + b % (a % 0)", 7, 5, 1],
     ["a * b", MAX, MAX, 1],
     ["a + b", MAX, 1, MIN],
     ["a + b > a ? 1 : 0", MAX, 1, 0],
@@ -53,6 +55,7 @@ const TABLES = {
     ["i32(a + b)", -1.75, 0, -1],
     ["i32(a)", NaN, 0, 0],
     ["i32(a)", Infinity, 0, MAX],
+    ["i32([-0.0, Infinity, 2.5][i32(a)]) - i32([NaN, 2.5][i32(b)])", 1, 1, MAX - 2],
     ["Number.isNaN(a) && !Number.isFinite(b) ? 1 : 0", NaN, Infinity, 1],
   ],
   "f32 to u32": [

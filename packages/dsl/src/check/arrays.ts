@@ -169,7 +169,12 @@ export function arrayOfItems(cx: Context, items: readonly Value[], facts?: Facts
 
   const values = words.flatMap((word) => (word.kind === "const" ? [word.value] : []));
   if (values.length === words.length && !facts?.assigned) {
-    const memory = { space: "constant", name: TEMPORARY, type, values } as const;
+    // WGSL has no constants for these, so such a table is kept as bits.
+    const isPlain = values.every((value) => Number.isFinite(value) && !Object.is(value, -0));
+    const stored = isPlain
+      ? { type, values }
+      : { type: "u32" as const, values: [...new Uint32Array(Float32Array.from(values).buffer)] };
+    const memory = { space: "constant", name: TEMPORARY, ...stored } as const;
     return { ...arrayValue(memory, element, constant("i32", items.length)), origin };
   }
   const array = localArray(cx, element, items.length);

@@ -39,7 +39,8 @@ export type Memory = { readonly name: string; readonly type: Numeric } &
     | { readonly space: "shared"; readonly length: number }
     /** One for each invocation, declared by an `array` statement and used in that function alone. */
     | { readonly space: "local"; readonly length: number }
-    | { readonly space: "constant"; readonly values: readonly number[] }
+    /** Its values are finite, and none is -0. */
+  | { readonly space: "constant"; readonly values: readonly number[] }
   );
 
 /** Consecutive words of a memory. */
