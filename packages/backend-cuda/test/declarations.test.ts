@@ -7,7 +7,8 @@ import * as constants from "../dist/constants.js";
 import { has, NATIVE } from "./support/machine.js";
 
 const include = join(process.env.CUDA_PATH ?? "/usr/local/cuda", "include");
-const found = has("cuda.h", existsSync(join(include, "cuda.h")) ? undefined : "set CUDA_PATH to a CUDA toolkit");
+const header = (name) => has(name, existsSync(join(include, name)) ? undefined : "set CUDA_PATH to a CUDA toolkit");
+const found = header("cuda.h");
 const ours = readFileSync(join(NATIVE, "cuda-api.h"), "utf8");
 const matches = (pattern, text = ours) => [...text.matchAll(pattern)].map((match) => match[1]);
 const fieldsOf = (struct) =>
@@ -90,6 +91,6 @@ test.runIf(found)("driver functions have the signatures in cuda.h", () => {
   expectToCompile(["namespace texelate { TEXELATE_DRIVER_FUNCTIONS(CHECK) }"], internal);
 });
 
-test.runIf(existsSync(join(include, "nvrtc.h")))("NVRTC functions have the signatures in nvrtc.h", () => {
+test.runIf(header("nvrtc.h"))("NVRTC functions have the signatures in nvrtc.h", () => {
   expectToCompile(["#include <nvrtc.h>", "namespace texelate { TEXELATE_NVRTC_FUNCTIONS(CHECK) }"]);
 });

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
 
-export function has(requirement: "cuda" | "nvrtc" | "cuda.h", reason: string | undefined): boolean {
+export function has(requirement: "cuda" | "nvrtc" | "cuda.h" | "nvrtc.h", reason: string | undefined): boolean {
   if (reason === undefined) return true;
   if (process.env.TEXELATE_REQUIRE?.split(",").includes(requirement)) throw new Error(reason);
   process.stderr.write(`SKIPPED, for lack of ${requirement}: ${reason}\n`);
