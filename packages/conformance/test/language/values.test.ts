@@ -173,11 +173,11 @@ conform("structs write through, and swap", async (device) => {
     second.hit = { t: 0, id: 7 };
     second.hit.t = 9;
     advance(second, 1);
+    rays[9].bounces = 1;
     const held = rays[2];
     rays[2] = rays[3];
     rays[3] = held;
     rays[4] = Ray({ ...fresh, bounces: fresh.bounces + 1 });
-    rays[9].bounces = 1;
   });
   const rays = device.array(Ray, [1, 2, 3, 4, 5].map(ray));
   device.run(1, main(rays, ray(8), 1));

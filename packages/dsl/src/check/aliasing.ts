@@ -31,6 +31,8 @@ interface State {
   readonly stale: Map<string, AliasNode>;
   /** The stores that have had an element replaced since this copy was made. */
   readonly detached: Set<AliasNode>;
+  /** Two elements of this array may be one object. */
+  repeats?: boolean;
 }
 
 /** A loop is replayed twice, to see one iteration's effect on the next. Deeper nests are covered by the outer ones. */
@@ -61,10 +63,11 @@ export class AliasLog {
 }
 
 function refuse(site: Site, changed: AliasNode, other: AliasNode, field: string): never {
+  const both = changed === other ? `Two elements of \`${other.name}\`` : `\`${changed.name}\` and \`${other.name}\``;
   throw diagnosticError({
     ...site,
     code: "aliasing",
-    message: `\`${changed.name}\` and \`${other.name}\` may be the same object, so changing ${isElement(field) ? ANY_INDEX : `\`${field}\``} in one would change the other in JavaScript.`,
+    message: `${both} may be the same object, so changing ${isElement(field) ? ANY_INDEX : `\`${field}\``} in one would change the other in JavaScript.`,
     fix: "Make the copy explicit with `{ ...value }`, or change the object under one name only.",
   });
 }
@@ -102,6 +105,7 @@ function replay(events: readonly Event[], states: Map<AliasNode, State>, depth: 
       }
       states.delete(node);
     } else if (event.kind === "link") {
+      state.repeats ||= node.lasting && family(node).has(event.other);
       link(node, event.other);
     } else if (event.kind === "replace") {
       for (const peer of state.peers) if (peer !== event.by) stateOf(peer).detached.add(node);
@@ -110,6 +114,8 @@ function replay(events: readonly Event[], states: Map<AliasNode, State>, depth: 
       if (changed) refuse(event.site, changed, node, event.field);
     } else if (event.kind === "change") {
       if (event.through && state.detached.has(event.through)) refuse(event.site, node, event.through, event.field);
+      const array = event.through ?? node;
+      if (stateOf(array).repeats) refuse(event.site, array, array, event.field);
       for (const other of family(node)) {
         if (other === node || other === event.through) continue;
         if (other.lasting) refuse(event.site, node, other, event.field);

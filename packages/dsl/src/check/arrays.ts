@@ -8,7 +8,7 @@ import { dataTypeOf, fieldsOf, isCompound, leavesLike, withScalars, wordsOf } fr
 import { TEMPORARY } from "./emitter.js";
 import type { Facts } from "./frames.js";
 import { castLeaf, commonType, convertLeaf, isLiteral, type Leaf } from "./leaves.js";
-import { learn, promote, widened, type Place } from "./places.js";
+import { learn, positionOf, promote, widened, type Place } from "./places.js";
 import { reportRange } from "./reports.js";
 import type { ArrayValue, Value } from "./values.js";
 
@@ -111,7 +111,7 @@ export function elementPlace(cx: Context, array: ArrayValue, index: Expr): Place
       },
     };
   };
-  return placeAt(addressOf(cx, array, index), array.element, 0, [0]);
+  return { ...placeAt(addressOf(cx, array, index), array.element, 0, [0]), position: positionOf(index) };
 }
 
 /** A zero-filled array for each invocation. */

@@ -91,9 +91,11 @@ export function leavesOf(cx: Context, value: Value, type: ValueType, what: strin
   if (!fits || fields.some((field) => !members.has(field.name))) refuseShape(cx, value, typeName(type), what);
   if (copy && (isAggregate(value) || value.kind === "array"))
     cx.aliases.add({ kind: "link", node: copy, other: value.alias });
-  return fields.flatMap((field) =>
-    leavesOf(cx, members.get(field.name)!, field.type, `Member \`${field.name}\``, copy),
-  );
+  return fields.flatMap((field) => {
+    const member = members.get(field.name)!;
+    const isLinked = isAggregate(value) && isAggregate(member) && member.alias === value.alias;
+    return leavesOf(cx, member, field.type, `Member \`${field.name}\``, isLinked ? undefined : copy);
+  });
 }
 
 /** For one of several alternatives, which may not have members that the first lacks: they would be lost. */
@@ -139,7 +141,7 @@ export function assemble(cx: Context, type: ValueType, parts: readonly Expr[], o
     const value = assemble(cx, field.type, slice, { ...origin, facts, through });
     cells.set(field.name, { ...createCell(cx, facts, field.name, value), through, readOnly: origin.readOnly });
   }
-  return { kind: type.kind === "struct" ? "record" : "tuple", cells, alias: origin.alias };
+  return { kind: type.kind === "struct" ? "record" : "tuple", cells, alias: origin.alias, from: origin.through };
 }
 
 export function zeroOf(type: ValueType): Expr[] {

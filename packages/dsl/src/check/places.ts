@@ -8,7 +8,18 @@ import { assemble, dataTypeOf, isCompound, leavesOf, wordsOf, zeroOf, type Field
 import { TEMPORARY } from "./emitter.js";
 import type { Facts } from "./frames.js";
 import { adaptable, convertLeaf, isLiteral, leafType, type Leaf } from "./leaves.js";
-import { describe, holds, isPrimitive, isUndefined, numbers, unsetOf, whole, withUnset, type Value } from "./values.js";
+import {
+  describe,
+  holds,
+  isAggregate,
+  isPrimitive,
+  isUndefined,
+  numbers,
+  unsetOf,
+  whole,
+  withUnset,
+  type Value,
+} from "./values.js";
 
 /** Scalars that can be read and written. */
 export interface Place {
@@ -16,6 +27,8 @@ export interface Place {
   readonly alias: AliasNode;
   /** Where its changes are written as well. */
   readonly through?: AliasNode;
+  /** For a whole element of an array. Equal in two places of one array only if they are the same element. */
+  readonly position?: unknown;
   load(): Expr[];
   store(leaves: readonly Leaf[]): void;
   narrow(field: Field): Place;
@@ -70,6 +83,13 @@ export function scalarNames(name: string, type: ValueType): string[] {
   return scalarsOf(type).map((_, i) => `${name}_${type.kind === "vector" ? "xyzw"[i] : i}`);
 }
 
+/** Reads of a variable with no assignment between them map to the same thing. */
+const readings = new WeakMap<Expr, object>();
+
+export function positionOf(index: Expr): unknown {
+  return index.kind === "ref" ? (readings.get(index) ?? index.variable) : JSON.stringify(index);
+}
+
 function variablePlace(cx: Context, facts: Facts, name: string, value: Value, type: ValueType): Place {
   const alias = { name };
   if (isCompound(type)) cx.aliases.add({ kind: "create", node: alias });
@@ -81,10 +101,16 @@ function variablePlace(cx: Context, facts: Facts, name: string, value: Value, ty
     cx.emit({ kind: "let", variable, value: start });
     return variable;
   });
+  const versions = variables.map(() => ({}));
+  const read = (word: number): Expr => {
+    const reading = cx.hold(ref(variables[word]));
+    readings.set(reading, versions[word]);
+    return reading;
+  };
   const slice = (part: ValueType, offset: number): Place => ({
     type: part,
     alias,
-    load: () => variables.slice(offset, offset + wordsOf(part)).map((variable) => cx.hold(ref(variable))),
+    load: () => Array.from({ length: wordsOf(part) }, (_, i) => read(offset + i)),
     store(leaves) {
       leaves.forEach((leaf, i) => {
         const word = offset + i;
@@ -94,6 +120,7 @@ function variablePlace(cx: Context, facts: Facts, name: string, value: Value, ty
           // This pass is void now. Going on with the new type lets it learn more.
           variables[word] = cx.variable(needed, names[word], true);
         }
+        versions[word] = {};
         cx.emit({ kind: "assign", variable: variables[word], value: convertLeaf(cx, leaf, needed) });
       });
     },
@@ -175,8 +202,11 @@ export function placeReference(cx: Context, place: Place): Reference {
     place,
     get: () => readPlace(cx, place),
     set(value) {
-      place.store(leavesOf(cx, value, place.type, "The assigned value", place.alias));
-      if (!isCompound(place.type)) return;
+      // Putting an object back where it came from makes no second name for it.
+      const from = isAggregate(value) ? value.from : undefined;
+      const isPutBack = from?.alias === place.alias && place.position !== undefined && from.position === place.position;
+      place.store(leavesOf(cx, value, place.type, "The assigned value", isPutBack ? undefined : place.alias));
+      if (isPutBack || !isCompound(place.type)) return;
       cx.aliases.add({ kind: "replace", node: place.alias });
       if (place.through) cx.aliases.add({ kind: "replace", node: place.through, by: place.alias });
     },

@@ -6,7 +6,7 @@ import type { FunctionNode, Spelling } from "../syntax.js";
 import { typeName, type ValueType } from "../value-types.js";
 import type { AliasNode } from "./aliasing.js";
 import type { Facts, Scope } from "./frames.js";
-import type { Cell } from "./places.js";
+import type { Cell, Place } from "./places.js";
 
 export type Value = Primitive | Aggregate | ArrayValue | HostValue | Closure | Opaque;
 
@@ -37,6 +37,8 @@ export interface Aggregate extends MaybeUnset {
   readonly kind: "record" | "tuple";
   readonly cells: ReadonlyMap<string, Cell>;
   readonly alias: AliasNode;
+  /** Where it was copied from. */
+  readonly from?: Place;
   /** Of an array literal, which can move into memory. */
   readonly facts?: Facts;
 }
