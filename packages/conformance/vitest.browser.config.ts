@@ -4,6 +4,7 @@ import texelate from "@texelate/compiler/vite";
 import { playwright } from "@vitest/browser-playwright";
 import { defineConfig } from "vitest/config";
 import { CHROMIUM, NO_CHROMIUM } from "../../test/support/chromium.js";
+import { decodePng } from "./test/harness/png.js";
 
 if (!CHROMIUM.executablePath) throw new Error(`The browser tests cannot run: ${NO_CHROMIUM}`);
 
@@ -25,6 +26,7 @@ export default defineConfig({
       enabled: true,
       headless: true,
       screenshotFailures: false,
+      commands: { decodePng: async (_, file: number[]) => [...(await decodePng(Uint8Array.from(file)))] },
       instances: [{ browser: "chromium" }],
       provider: playwright({
         launchOptions: CHROMIUM,

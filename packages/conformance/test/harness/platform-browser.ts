@@ -1,4 +1,5 @@
 // What the harness needs from a page. platform-node.ts has the same exports.
+import { commands } from "vitest/browser";
 import { portableSubjects, type Subject } from "./backends.js";
 
 export const SUBJECTS: readonly Subject[] = portableSubjects(
@@ -12,10 +13,7 @@ export async function readShared(path: string): Promise<Uint8Array | undefined> 
   return response.ok ? new Uint8Array(await response.arrayBuffer()) : undefined;
 }
 
-/** To RGBA bytes. */
-export async function decodePng(file: Uint8Array): Promise<Uint8ClampedArray> {
-  const image = await createImageBitmap(new Blob([file]), { colorSpaceConversion: "none", premultiplyAlpha: "none" });
-  const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d")!;
-  canvas.drawImage(image, 0, 0);
-  return canvas.getImageData(0, 0, image.width, image.height).data;
+/** The test server decodes it, because a canvas premultiplies alpha. */
+export async function decodePng(file: Uint8Array): Promise<Uint8Array> {
+  return Uint8Array.from(await commands.decodePng([...file]));
 }

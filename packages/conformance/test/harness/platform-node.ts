@@ -4,6 +4,8 @@ import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { portableSubjects, type Subject } from "./backends.js";
 
+export { decodePng } from "./png.js";
+
 // Dawn crashes if this is collected while a device lives.
 let gpu: GPU | undefined;
 const getGpu = async (): Promise<GPU> => (gpu ??= (await import("webgpu")).create([]));
@@ -37,10 +39,4 @@ export const SHARED = fileURLToPath(new URL("../../../../../shared/", import.met
 /** A file under ../shared, or undefined where there is none. */
 export async function readShared(path: string): Promise<Uint8Array | undefined> {
   return existsSync(SHARED + path) ? new Uint8Array(await readFile(SHARED + path)) : undefined;
-}
-
-/** To RGBA bytes. */
-export async function decodePng(file: Uint8Array): Promise<Uint8Array> {
-  const { default: sharp } = await import("sharp");
-  return sharp(file).toColourspace("srgb").ensureAlpha().raw().toBuffer();
 }
