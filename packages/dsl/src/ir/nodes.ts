@@ -40,7 +40,7 @@ export type Memory = { readonly name: string; readonly type: Numeric } &
     /** One for each invocation, declared by an `array` statement and used in that function alone. */
     | { readonly space: "local"; readonly length: number }
     /** Its values are finite, and none is -0. */
-  | { readonly space: "constant"; readonly values: readonly number[] }
+    | { readonly space: "constant"; readonly values: readonly number[] }
   );
 
 /** Consecutive words of a memory. */
