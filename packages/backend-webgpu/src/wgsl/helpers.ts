@@ -31,10 +31,15 @@ const SOURCES = {
 }`,
   div_i32: integerDivision("i32"),
   div_u32: integerDivision("u32"),
-  // Vulkan leaves the remainder of negative operands undefined, and on NVIDIA it is wrong.
+  // NVIDIA's Vulkan driver miscompiles some uses of the builtin on integers.
+  abs_i32: `(a: i32) -> i32 {
+  let sign = u32(a >> 31u);
+  return i32((u32(a) ^ sign) - sign);
+}`,
+  // Vulkan leaves the remainder of negative operands undefined.
   rem_i32: `(a: i32, b: i32) -> i32 {
-  let magnitude = i32(u32(abs(a)) % u32(abs(b)));
-  return select(magnitude, -magnitude, a < 0);
+  let sign = u32(a >> 31u);
+  return i32(((u32(tx_abs_i32(a)) % u32(tx_abs_i32(b))) ^ sign) - sign);
 }`,
   // The builtins saturate at the last integer that a float can hold.
   to_i32: `(x: f32) -> i32 {

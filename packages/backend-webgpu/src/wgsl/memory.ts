@@ -183,7 +183,8 @@ export function printAccess(stmt: MemoryAccess, memories: Memories, out: Writer)
     return words.map((word, i) => bitcast(word, declaration.type, results[i].type));
   }
   if (!stmt.guard) return perform().forEach((value, i) => out.declare(results[i], value));
-  for (const result of results) out.line(`var ${out.names.of(result)}: ${result.type};`);
+  // With no initialiser, Dawn can leave a variable in a loop as the last iteration had it.
+  for (const result of results) out.line(`var ${out.names.of(result)} = ${result.type}();`);
   out.nest(`if (${out.expr(stmt.guard).text}) {`, () => {
     perform().forEach((value, i) => out.line(`${out.names.of(results[i])} = ${value.text};`));
   });

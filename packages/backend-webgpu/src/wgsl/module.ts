@@ -62,7 +62,7 @@ function bindingVariable(binding: Binding, name: string, memories: Memories): st
 function printEffect(stmt: Effect, scope: Scope, out: Writer): void {
   switch (stmt.kind) {
     case "array":
-      return out.line(`var ${out.names.of(stmt.memory)}: array<${stmt.memory.type}, ${stmt.memory.length}>;`);
+      return out.line(`var ${out.names.of(stmt.memory)} = array<${stmt.memory.type}, ${stmt.memory.length}>();`);
     case "load":
     case "store":
     case "atomic":

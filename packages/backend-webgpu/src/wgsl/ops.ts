@@ -79,7 +79,7 @@ const OPS: Record<PrintedOp, Print> = {
   neg: ([a], { type }) => (type === "u32" ? infix(atom("0u"), "-", a) : prefix("-", a)),
   min: builtin("min"),
   max: builtin("max"),
-  abs: builtin("abs"),
+  abs: (args, { type }, out) => (type === "i32" ? callHelper("abs_i32", args, out) : call("abs", ...args)),
   eq: equal,
   // On some platforms `!=` is false for NaN.
   ne: (args, expr, out) =>

@@ -205,6 +205,25 @@ conform("out of range, a read gives zero and a write is dropped", async (device)
   expectClose(await values.read(), [6, 6, 7]);
 });
 
+conform("in a loop, a read out of range and a new array do not keep the last iteration's values", async (device) => {
+  const main = kernel((_, out, values: DeviceArray<f32>, n: i32) => {
+    for (let i = 0; i < n; i++) {
+      const counts = localArray(f32, 40);
+      counts[i] += 1;
+      out[i] = vec4(values[i], counts[0], counts[n - 1], 0);
+    }
+  });
+  await expectVectors(
+    device,
+    main,
+    [device.array(f32, Float32Array.of(5)), 2],
+    [
+      [5, 1, 0, 0],
+      [0, 0, 1, 0],
+    ],
+  );
+});
+
 conform("a choice of arrays is made at run time", async (device) => {
   const main = kernel((_, out, a: DeviceArray<f32>, b: DeviceArray<f32>, n: i32) => {
     const chosen = n > 0 ? a : b;
