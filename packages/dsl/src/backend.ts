@@ -16,6 +16,7 @@ export type { Dialect, Effect, Field, OpExpr, Writer } from "./print/dialect.js"
 export { listing, rejectionError, type Line, type Listing } from "./print/listing.js";
 export { createNamer, OWN_PREFIX, type Namer } from "./print/namer.js";
 export { printModule } from "./print/printer.js";
+export { validate } from "./ir/validate.js";
 export { candidateSchedules, defaultSchedule } from "./passes/choose-schedule.js";
 export { deriveGradients } from "./passes/derive-gradients.js";
 export { emulateShuffles } from "./passes/emulate-shuffles.js";
@@ -25,6 +26,7 @@ export { runPasses, validatePasses, type Pass } from "./passes/run.js";
 export { schedule } from "./passes/schedule.js";
 export { simplify } from "./passes/simplify.js";
 export { structureExits } from "./passes/structure-exits.js";
+export { unroll } from "./passes/unroll.js";
 export { LIMITS } from "./limits.js";
 export { checkOpenOptions, createDevice } from "./runtime/device.js";
 export { admit, bufferOf, driverOf, overrideChoices, viewOf, wrapArray, wrapTexture } from "./runtime/interop.js";
