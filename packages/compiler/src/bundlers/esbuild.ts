@@ -1,3 +1,6 @@
+import type { EsbuildPlugin } from "unplugin";
 import { plugin } from "./plugin.js";
 
-export default plugin.esbuild;
+export default function texelate(): EsbuildPlugin {
+  return plugin.esbuild();
+}

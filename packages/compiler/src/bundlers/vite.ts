@@ -1,3 +1,6 @@
+import type { VitePlugin } from "unplugin";
 import { plugin } from "./plugin.js";
 
-export default plugin.vite;
+export default function texelate(): VitePlugin {
+  return plugin.vite();
+}

@@ -1,3 +1,6 @@
+import type { WebpackPluginInstance } from "unplugin";
 import { plugin } from "./plugin.js";
 
-export default plugin.webpack;
+export default function texelate(): WebpackPluginInstance {
+  return plugin.webpack();
+}

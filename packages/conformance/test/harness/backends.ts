@@ -10,6 +10,8 @@ export interface Subject {
   readonly remedy?: string;
   /** It compiles kernels and runs none, so it reads back zeros and values are not compared. */
   readonly compilesOnly?: true;
+  /** It runs only when TEXELATE_BACKENDS names it. */
+  readonly onRequest?: true;
   /** Another subject that generates much the same code. */
   readonly twin?: string;
   /** Loaded on demand, so that choosing one back end costs nothing for the others. */
@@ -33,6 +35,7 @@ export function portableSubjects(getGpu: () => Promise<GPU>, remedy: string): Su
   const loadWebGpu = async () => (await import("@texelate/backend-webgpu")).webgpu;
   return [
     cpuEngine("js", { engine: "js" }),
+    { ...cpuEngine("js-threads", { engine: "js", threads: 3 }), onRequest: true },
     { ...cpuEngine("simd", { engine: "simd", threads: 1 }), twin: "simd-threads" },
     { ...cpuEngine("simd-threads", { engine: "simd", threads: 3 }), twin: "simd" },
     { ...webgpu, name: "webgpu", twin: "webgpu-minimal", load: loadWebGpu },

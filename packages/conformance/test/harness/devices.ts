@@ -9,7 +9,9 @@ const NAMES = SUBJECTS.map((subject) => subject.name);
 for (const name of CHOSEN) {
   if (!NAMES.includes(name)) throw new Error(`TEXELATE_BACKENDS names "${name}". Choose from ${NAMES.join(", ")}.`);
 }
-export const subjects = SUBJECTS.filter((subject) => CHOSEN.length === 0 || CHOSEN.includes(subject.name));
+export const subjects = SUBJECTS.filter((subject) =>
+  CHOSEN.length === 0 ? !subject.onRequest : CHOSEN.includes(subject.name),
+);
 
 const absences = new Map<Subject, Promise<string | undefined>>();
 
