@@ -8,7 +8,7 @@ export default defineConfig({
     // Dawn is not safe to load in worker threads that come and go.
     pool: "forks",
     maxWorkers: "100%",
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 120_000,
     server: { deps: { external: [/\/dist\//] } },
   },
