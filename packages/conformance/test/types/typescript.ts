@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { scratchFolder } from "../harness/scratch.js";
+import { ROOT, scratchFolder } from "../harness/scratch.js";
 
 const binary = (owner: string, name: string): string =>
   join(createRequire(import.meta.url).resolve(`${owner}/package.json`), "../bin", name);
@@ -15,6 +15,9 @@ export const COMPILERS = {
 
 const compilerOptions = {
   strict: true,
+  // npm links the workspaces, but not the root package.
+  paths: { texelate: [`${ROOT}dist/index.d.ts`] },
+
   noEmit: true,
   target: "es2022",
   module: "nodenext",
