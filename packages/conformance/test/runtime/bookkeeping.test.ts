@@ -1,8 +1,8 @@
 // What the shared runtime asks of a driver, and what it does when the driver stalls or fails.
-import { f32, kernel, texelKernel, TexelateError } from "@texelate/dsl";
+import { f32, kernel, texelKernel, TexelateError, withTemporaries } from "@texelate/dsl";
 import type { DeviceArray, Texel, Texture2D, Thread } from "@texelate/dsl";
 import { bufferOf, LIMITS, wrapArray } from "@texelate/dsl/backend";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { expectRefusal } from "../harness/checks.js";
 import { DEFAULT_SCHEDULE, fakeDevice } from "./fake-driver.js";
 import storedProfile from "./fixtures/profile-1.json";
@@ -16,6 +16,7 @@ const constant = (value) =>
   });
 const turn = () => new Promise((resolve) => setTimeout(resolve, 0));
 const countOf = (state, kind) => [...state.live].filter((handle) => handle.kind === kind).length;
+const bytesHeld = (state) => [...state.live].reduce((sum, { bytes }) => sum + bytes, 0);
 
 function stall(state) {
   const controls = {};
@@ -107,7 +108,30 @@ test("disposed memory is reused, but never once it has been exposed", () => {
   exposed.dispose();
   expect(state.live.has(buffer)).toBe(false);
   for (let i = 1; i <= 200; i++) device.array(f32, i * 2 ** 14).dispose();
-  expect([...state.live].reduce((sum, { bytes }) => sum + bytes, 0)).toBeLessThanOrEqual(LIMITS.pooledBytes);
+  expect(bytesHeld(state)).toBeLessThanOrEqual(LIMITS.pooledBytes);
+});
+
+test("large temporaries are reused from call to call, within a bound, and freed a second after the last", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const { device, state } = fakeDevice();
+  const borrow = (...mebibytes) =>
+    withTemporaries(device, (temporary) => mebibytes.forEach((size) => temporary.array(f32, size * 2 ** 18)));
+  for (let frame = 0; frame < 5; frame++) {
+    borrow(512, 128, 512);
+    vi.advanceTimersByTime(900);
+  }
+  expect(state.created.buffer).toBe(3);
+  for (const size of [192, 256, 320, 384, 448]) borrow(size);
+  expect(bytesHeld(state)).toBeLessThanOrEqual(4 * 512 * 2 ** 20);
+  vi.advanceTimersByTime(100);
+  expect(bytesHeld(state)).toBeLessThanOrEqual(LIMITS.pooledBytes);
+
+  device.array(f32, 2 ** 27).dispose();
+  expect(bytesHeld(state)).toBeLessThanOrEqual(LIMITS.pooledBytes);
+  borrow(512);
+  await device.dispose();
+  expect([state.live.size, vi.getTimerCount()]).toEqual([0, 0]);
 });
 
 test("two wrappers of the same memory count as one resource, and each is released once", async () => {

@@ -168,7 +168,7 @@ export class Runtime implements DeviceCore, LaunchContext {
   disposeAfterLaunches(owned: Owned): void {
     if (this.collected) this.collected.temporaries.push(owned);
     else if (this.interceptor) this.interceptor.temporary(owned);
-    else owned.dispose();
+    else this.pool.takeBack(owned);
   }
 
   intercept(interceptor: Interceptor, queue: () => void): void {

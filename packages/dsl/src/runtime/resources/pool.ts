@@ -7,6 +7,8 @@ import { Owned, type Lifetimes } from "./lifetimes.js";
 
 const MOST_ENTRIES = 64;
 const SMALLEST_SCRATCH = 4096;
+/** The pool stretches to so many times its largest temporary, until none that large has come for so long. */
+const STRETCH = { times: 4, milliseconds: 1000 };
 
 interface Entry {
   readonly key: string;
@@ -19,6 +21,9 @@ export class Pool {
   /** Oldest first. */
   private readonly idle: Entry[] = [];
   private idleBytes = 0;
+  private bound: number = LIMITS.pooledBytes;
+  private shrinking: ReturnType<typeof setTimeout> | undefined;
+  private isTemporary = false;
   private memoryIsShort = false;
 
   constructor(
@@ -54,7 +59,18 @@ export class Pool {
     return owned;
   }
 
+  /** A temporary is likely to be wanted again by the next call, however large it is. */
+  takeBack(temporary: Owned): void {
+    this.isTemporary = true;
+    try {
+      temporary.dispose();
+    } finally {
+      this.isTemporary = false;
+    }
+  }
+
   drain(): void {
+    this.shrink();
     while (this.idle.length > 0) this.evictOldest();
   }
 
@@ -85,12 +101,32 @@ export class Pool {
 
   private own(entry: Entry): Owned {
     return new Owned(this.lifetimes, entry.handle, (reusable) => {
-      const keeps = reusable && !this.memoryIsShort && !entry.handle.failure && entry.bytes <= LIMITS.pooledBytes;
-      if (!keeps) return this.release(entry);
+      if (!reusable || this.memoryIsShort || entry.handle.failure) return this.release(entry);
+      if (this.isTemporary) this.stretchTo(STRETCH.times * entry.bytes);
+      if (entry.bytes > this.bound) return this.release(entry);
       this.idle.push(entry);
       this.idleBytes += Math.ceil(entry.bytes);
-      while (this.idleBytes > LIMITS.pooledBytes || this.idle.length > MOST_ENTRIES) this.evictOldest();
+      this.trim();
     });
+  }
+
+  private stretchTo(bytes: number): void {
+    if (bytes <= LIMITS.pooledBytes || bytes < this.bound) return;
+    this.bound = bytes;
+    clearTimeout(this.shrinking);
+    this.shrinking = setTimeout(() => this.shrink(), STRETCH.milliseconds);
+    // In Node.js it must not keep the process alive.
+    (this.shrinking as { unref?(): void }).unref?.();
+  }
+
+  private shrink(): void {
+    clearTimeout(this.shrinking);
+    this.bound = LIMITS.pooledBytes;
+    this.trim();
+  }
+
+  private trim(): void {
+    while (this.idleBytes > this.bound || this.idle.length > MOST_ENTRIES) this.evictOldest();
   }
 
   private take(key: string): Releasable | undefined {
