@@ -22,6 +22,7 @@ conformToJavaScript(
     "let x = a; if (b > 2) x = null; return (x == null ? 100 : 0) + (x === 0 ? 10 : 0) + (x < 1 ? 1000 : 0) + x;",
     "let x = null; if (a > 1) x = 0.5; if (b > 3) x = undefined; x ??= 7; return x * 1.0;",
     "return (OPTIONS.blur?.radius ?? 3) + (OPTIONS.tint?.[a & 1] ?? 9) * 10 + (OPTIONS.missing?.deep.deeper ?? 0.5) + (OPTIONS.nothing?.x ?? 100);",
+    "const o = { k: b }; return (o.first ?? o.second ?? o.k) + (OPTIONS.missing || OPTIONS.gone || 3) * 10 + ((o.first ?? o.second) === undefined ? 100 : 0);",
     "const o = hit(a), x = a > 2 ? b : null; return ((o && o.t) ?? 7) + (x || 5) * 10;",
     "let x = a; if (b > 2) x = null; return (Math.floor(x) ?? 50) + (+x ?? 100);",
     "let n = 0; const call = (f) => f?.(n++); call(); call(null); return (call((x) => x + a) ?? 0) + n * 10;",

@@ -159,12 +159,17 @@ function assign(cx: Context, node: Of<"assign">): Value {
 function binaryChain(cx: Context, last: Of<"binary">): Value {
   const chain = [last];
   for (let node = last.left; node.kind === "binary"; node = node.left) chain.push(node);
-  const { left, operator } = chain.at(-1)!;
-  let value = LAZY.has(operator) || /^[=!]=/.test(operator) ? evaluateOptional(cx, left) : evaluate(cx, left);
-  for (const node of chain.reverse()) {
+  const evaluateFor = (operand: Expression, user: Of<"binary"> | undefined): Value =>
+    user && (LAZY.has(user.operator) || /^[=!]=/.test(user.operator))
+      ? evaluateOptional(cx, operand)
+      : evaluate(cx, operand);
+  chain.reverse();
+  let value = evaluateFor(chain[0].left, chain[0]);
+  for (const [i, node] of chain.entries()) {
     at(cx, node);
     if (LAZY.has(node.operator)) {
-      value = logical(cx, node.operator, value, () => evaluate(cx, node.right));
+      // The right side becomes the left of the next operator.
+      value = logical(cx, node.operator, value, () => evaluateFor(node.right, chain[i + 1]));
       continue;
     }
     const right = evaluate(cx, node.right);
