@@ -143,6 +143,23 @@ conform(
 );
 
 conform(
+  "compact compares integers with a whole number exactly, and with a fraction too",
+  async (device) => {
+    const isAtMost = fn((value, most) => value <= most);
+    for (const [element, data, most, count] of [
+      [u32, [4_000_000_000, 4_000_000_001, 4_000_000_002], 4_000_000_001, 2],
+      [i32, [-123_456_790, -123_456_789, -123_456_788], -123_456_789, 2],
+      [u8, [1, 2, 3], 1.5, 1],
+    ] as const) {
+      expectClose(await compact(device, device.array(element as typeof i32, data), isAtMost, most).count.read(), [
+        count,
+      ]);
+    }
+  },
+  quickOn("js"),
+);
+
+conform(
   "compact takes structs",
   async (device) => {
     const isOdd = fn((one: Infer<typeof Hit>) => one.id % 2 === 1);
