@@ -6,6 +6,9 @@ export type Triple<T = number> = readonly [T, T, T];
 
 export const volume = ([x, y, z]: Triple): number => x * y * z;
 
+export const sameItems = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((item, i) => item === b[i]);
+
 /** Numbers that take fewer than 4 bytes in memory. */
 export type Small = "u8" | "i8" | "u16" | "i16" | "f16";
 export type Stored = Scalar | Small;

@@ -1,6 +1,7 @@
 // `device.copy` and `device.compute`: checks what they are given, and sees both ends as the same kind of thing.
 import { ProducedTexture, VirtualTexture } from "../base/calls.js";
 import { TexelateError } from "../base/errors.js";
+import { sameItems } from "../base/scalars.js";
 import { formatInfo } from "../base/textures/formats.js";
 import { resolveSampler } from "../base/textures/sampler.js";
 import { AXES, isLayered } from "../base/textures/shape.js";
@@ -71,8 +72,7 @@ export function copy(runtime: Runtime, givenTarget: unknown, givenSource: unknow
     if (target.layout.name !== source.layout.name)
       throw refusal("type-mismatch", "their elements differ.\nFix: convert them with a kernel.");
     const [flat, other] = target.shape.length === 1 ? [target, source] : [source, target];
-    const fits =
-      flat.shape.length === 1 ? flat.shape[0] === countOf(other.shape) : `${flat.shape}` === `${other.shape}`;
+    const fits = flat.shape.length === 1 ? flat.shape[0] === countOf(other.shape) : sameItems(flat.shape, other.shape);
     if (!fits) throw refusal("data-size", "their sizes differ.");
     if (target.owned.identity === source.owned.identity && overlap(target, source))
       throw overlapping(describeGeometry(target), describeGeometry(source));
@@ -88,7 +88,7 @@ export function copy(runtime: Runtime, givenTarget: unknown, givenSource: unknow
     );
   const [written, read] = [textureStateOf(to), textureStateOf(from)];
   if (!written?.writable) throw refusal("not-writable", "the target is compressed or virtual.");
-  if (`${descriptionOf(to).size}` !== `${descriptionOf(from).size}`) throw refusal("data-size", "their sizes differ.");
+  if (!sameItems(descriptionOf(to).size, descriptionOf(from).size)) throw refusal("data-size", "their sizes differ.");
   if (read && texelsOverlap(written, read)) throw overlapping(describeTexels(written), describeTexels(read));
   if (from instanceof ProducedTexture) copyProduced(runtime, to as Texture, from);
   else copyTexels(runtime, to as Texture, from);

@@ -36,8 +36,9 @@ const MOST_REPEATED = 4_000;
 export function virtualsOf({ args }: AnyCall): VirtualTexture[] {
   const virtuals: VirtualTexture[] = [];
   for (const arg of args) {
-    const members: readonly unknown[] = Array.isArray(arg) && arg.length <= LIMITS.listLength ? arg : [arg];
-    for (const member of members) if (member instanceof VirtualTexture) virtuals.push(member);
+    if (arg instanceof VirtualTexture) virtuals.push(arg);
+    else if (Array.isArray(arg) && arg.length <= LIMITS.listLength && typeof arg[0] === "object")
+      for (const member of arg) if (member instanceof VirtualTexture) virtuals.push(member);
   }
   return virtuals;
 }

@@ -4,6 +4,7 @@ import type { Definition } from "../../base/definitions.js";
 import { TexelateError } from "../../base/errors.js";
 import type { Triple } from "../../ir/nodes.js";
 import { LIMITS } from "../../base/limits.js";
+import { sameItems } from "../../base/scalars.js";
 import { aliasingError, SharedImage } from "./aliasing.js";
 import type { AnyCall, VirtualTexture } from "../../base/calls.js";
 import type { Compiling } from "../../compile/compiler.js";
@@ -50,7 +51,7 @@ export class Stager {
   private forcedFusion: boolean | undefined;
   private readonly planner: FusionPlanner;
   /** Each kernel's latest plan of several stages, with the sizes that it was chosen for. */
-  private plans = new WeakMap<Definition, { readonly sizes: string; readonly stages: readonly Stage[] }>();
+  private plans = new WeakMap<Definition, { readonly sizes: readonly unknown[]; readonly stages: readonly Stage[] }>();
 
   constructor(private readonly runtime: Runtime) {
     this.planner = new FusionPlanner(runtime.compiler, runtime.driver);
@@ -86,15 +87,11 @@ export class Stager {
   submit(call: AnyCall, target: TextureState | undefined, count: Triple, checked: boolean): void {
     const virtuals = virtualsUnder(call);
     const submission = { call, target, count, virtuals };
-    const sizes = [
-      checked,
-      !this.runtime.follower,
-      count,
-      ...virtuals.map(({ shape, size }) => shape.kind + size),
-    ].join(" ");
+    const sizes: unknown[] = [checked, !this.runtime.follower, count[0], count[1], count[2]];
+    for (const { description } of virtuals) sizes.push(description.kind, ...description.size);
     const earlier = this.plans.get(call.definition);
     // Fused or not, a call means the same, so any plan whose kernels accept the arguments is right.
-    if (earlier?.sizes === sizes && !this.launch(earlier.stages, submission)) return;
+    if (earlier && sameItems(earlier.sizes, sizes) && !this.launch(earlier.stages, submission)) return;
 
     const request = { call, target: target?.shape, count, into: target };
     const { compiler } = this.runtime;

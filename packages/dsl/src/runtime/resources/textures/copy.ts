@@ -42,8 +42,9 @@ export function copyTexels(core: DeviceCore, target: Texture, source: Source): v
   const { kind, format, levels } = descriptionOf(source);
   const isVirtual = source instanceof VirtualTexture;
   if (isVirtual && rendersTo(target, source)) return core.render(target, source.call as TexelCall, true);
-  const ends = [texelsOf(format), texelsOf(target.format)] as const;
-  const copy = (copiers[JSON.stringify([kind, ends])] ??= copyTexelsKernel(kind, ...ends));
+  const [from, to] = [texelsOf(format), texelsOf(target.format)];
+  const key = `${kind} ${from.channels} ${from.scalar} ${to.channels} ${to.scalar}`;
+  const copy = (copiers[key] ??= copyTexelsKernel(kind, from, to));
   if (isVirtual || levels === 1) return core.render(target, copy(source), isVirtual);
   // Slices halve with each level, and layers do not.
   const shared = (kind === "3d") === (target.kind === "3d") ? Math.min(levels, target.levels) : 1;
