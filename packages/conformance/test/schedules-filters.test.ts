@@ -1,7 +1,7 @@
 // Filters, marches and large resamples get schedules of their own. Each must give what the plain loop gives.
 import { ivec2, texelKernel, vec2, vec3, vec4, type Texel } from "@texelate/dsl";
 import { expect } from "vitest";
-import { conform, expectClose, under, underEverySchedule } from "./harness/index.js";
+import { conform, expectClose, under, underEverySchedule, withSchedule } from "./harness/index.js";
 import { positionsIn } from "./textures/model/texture.js";
 
 const onGpus = { on: (subject) => subject.family !== "cpu" && subject.name !== "webgpu-minimal" };
@@ -88,6 +88,34 @@ for (const [name, [filter, channels, address, model]] of Object.entries(FILTERS)
       // They compile slowly, so a quick run takes only the first, which is staged.
       await underEverySchedule(device, check, 0, Infinity);
       expect(schedules.some(({ staged }) => staged)).toBe(true);
+    },
+    onGpus,
+  );
+}
+
+const slopes = texelKernel((at: Texel, src) => {
+  const near = (dx, dy) => src.load(at.xy + ivec2(dx, dy));
+  const diagonals = near(1, 1) + near(-1, -1) - near(1, -1) - near(-1, 1);
+  return vec4(near(1, 0) - near(-1, 0), near(0, 1) - near(0, -1), diagonals, near(0, 0) + at.xy.y);
+});
+
+for (const address of Object.keys(ADDRESS)) {
+  conform(
+    `a stencil that stores wide texels is the same with its ids spaced over a staged tile, under ${address}`,
+    async (device) => {
+      const { texture, read } = picture(device, 1, address);
+      const want = positionsIn(SIZE).flatMap(([x, y]) => {
+        const near = (dx, dy) => read(x + dx, y + dy, 0);
+        const diagonals = near(1, 1) + near(-1, -1) - near(1, -1) - near(-1, 1);
+        return [near(1, 0) - near(-1, 0), near(0, 1) - near(0, -1), diagonals, near(0, 0) + y];
+      });
+      const target = device.texture({ size: SIZE, format: "rgba32float" });
+      const schedule = { block: [16, 8, 1], perThread: [2, address === "clamp" ? 2 : 4, 1], staged: true };
+      await withSchedule(device, schedule, async () => {
+        device.render(target, slopes(texture));
+        expect(device.explain(slopes(texture), target).source).toMatch(/__shared__|var<workgroup>/);
+      });
+      expectClose(await target.read(), want, 0);
     },
     onGpus,
   );

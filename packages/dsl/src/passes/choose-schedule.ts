@@ -108,7 +108,7 @@ export function candidateSchedules(checked: Program, hardware: Hardware): Schedu
     (own, place) =>
       isBestOfKind(own) || ((place < TUNED.most || !forms.rolled) && own.slots <= TUNED.slack * ranking[0].slots),
   );
-  const looksAhead = forms.isFree && !first.adjacent && canPrefetch(forms.plain);
+  const looksAhead = forms.isFree && !first.adjacent && !first.staged && canPrefetch(forms.plain);
   const ahead = looksAhead ? PREFETCHES.map((ids) => withPrefetch(first, ids)) : [];
   const all = refined(forms, [first, ...ahead, ...worthwhile.map(({ schedule }) => schedule)], hardware);
   return all.filter((one, i) => all.findIndex((other) => sameSchedule(one, other)) === i);

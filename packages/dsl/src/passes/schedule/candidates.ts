@@ -12,7 +12,7 @@ import { planSlides } from "../windows/slide.js";
 import { combine, demandOf, estimate, type Demand, type Estimate } from "./estimate.js";
 import { memoised, type Forms } from "./forms.js";
 import { perAxis } from "./ids.js";
-import { dimensionsOf, profileOf, USUAL_TRIPS, type Profile } from "./profile.js";
+import { dimensionsOf, profileOf, readsWithGaps, USUAL_TRIPS, type Profile } from "./profile.js";
 import { planStage, sketchHalves, type Plan, type Stencil } from "./stage.js";
 import { unclamp } from "./unclamp.js";
 
@@ -72,6 +72,11 @@ const NARROW_PLANES = (
     [16, 1],
   ] as const
 ).map(([across, down]) => adjacent([32, 4, 1], [across, down, 1]));
+
+/** For reads with gaps between them, whose lanes should lie in a narrow patch. */
+const PATCHES = [spaced([4, 32, 1], SINGLE), spaced([4, 32, 1], [2, 1, 1])];
+/** For stencils that store wide texels. A thread's ids share no reads of the tile, but a warp stores whole sectors. */
+const SPACED_TILES = [4, 2].map((rows) => ({ ...spaced([16, 8, 1], [2, rows, 1]), staged: true }));
 
 /** A launch's ids, by its axes. Along one axis, kernels that loop over data are launched for few. */
 const USUAL_IDS = { few: 2 ** 17, many: [2 ** 23, 2 ** 22, 2 ** 25] };
@@ -176,6 +181,7 @@ export function candidatesOf(forms: Forms, { sharedBytes, sharedPerCore, wholeWo
   const shapes = [
     ...[LINES, PLANES, [...PLANES, ...VOLUMES]][dimensions - 1],
     ...(!narrow ? [] : dimensions === 1 ? NARROW_LINES : NARROW_PLANES),
+    ...(dimensions > 1 && readsWithGaps(single) ? PATCHES : []),
   ];
   const candidates = shapes
     .filter(({ perThread }) => isFree || volume(perThread) === 1)
@@ -185,7 +191,11 @@ export function candidatesOf(forms: Forms, { sharedBytes, sharedPerCore, wholeWo
   if (!isFree) return candidates;
 
   const unrolled = sharedBytes > 0 && dimensions > 1 && forms.stencil(false);
-  if (unrolled) candidates.push(...staged(plain, unrolled, unrolledTiles(plain, unrolled, sharedBytes)));
+  if (unrolled) {
+    const tiles = unrolledTiles(plain, unrolled, sharedBytes);
+    if (single.work.some(({ wideBytes }) => wideBytes > 0)) tiles.push(...SPACED_TILES);
+    candidates.push(...staged(plain, unrolled, tiles));
+  }
   if (!rolled) return candidates;
 
   for (const axis of rolled.axes) {

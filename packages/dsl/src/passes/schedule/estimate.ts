@@ -5,7 +5,7 @@ import type { Triple } from "../../ir/nodes.js";
 import type { Schedule } from "../../ir/schedule.js";
 import { chunkOf, gathersApart } from "../windows/slide.js";
 import { AXES } from "./ids.js";
-import type { Pattern, Profile, Work } from "./profile.js";
+import { readsWithGaps, type Pattern, type Profile, type Work } from "./profile.js";
 
 const LANES = 128;
 const WARP = 32;
@@ -41,6 +41,8 @@ export interface Demand {
   readonly instructions: number;
   readonly texture: number;
   readonly cache: number;
+  /** The bytes that go to the device's memory a second time. */
+  readonly rewritten: number;
   /** The cycles that a thread waits, for each of its ids. */
   readonly waits: number;
   readonly registers: number;
@@ -121,13 +123,18 @@ export function demandOf(profile: Profile, shape: Shape, wholeWords = false): De
   // A texture's sectors span two rows, so a store by one row of lanes fills none. Reads do a little better in long rows.
   const isOneRow = lanes.every(([, y]) => y === 0);
   const [readPrice, storePrice] = (isOneRow ? [1, 1.5] : [1.02, 1]).map((times) => times * gaps * PRICES.fetch);
-  let [instructions, texture, cache, size, reads] = [PRICES.thread, 0, 0, 0, 0];
+  // Texels with gaps between them meet in the banks of the texture cache, but half as often from lanes in a narrow patch.
+  const gapPrice = readsWithGaps(profile) && lanes.some(([x]) => x >= 4) ? readPrice : 0;
+  // Wide texels that reach memory in half sectors cost about as much again.
+  const halvesSectors = !lanesDown && lanes.every(([, y]) => y !== 1);
+  let [instructions, texture, cache, rewritten, size, reads] = [PRICES.thread, 0, 0, 0, 0, 0];
   for (const work of profile.work) {
     const [runs, copies] = repeatsOf(work, profile, shape, "instructions");
     const [readRuns] = work.pattern?.writes ? [runs] : repeatsOf(work, profile, shape, "reads");
     instructions += work.instructions * runs;
     size += work.size * copies;
-    texture += work.fetches * readRuns * readPrice + work.texelStores * runs * storePrice;
+    texture += (work.fetches * readPrice + work.gapped * gapPrice) * readRuns + work.texelStores * runs * storePrice;
+    if (halvesSectors) rewritten += work.wideBytes * runs;
     if (work.pattern) {
       const cycles =
         work.pattern.bytes < 4 ? narrowCyclesOf(work.pattern, shape, lanes, wholeWords) : cyclesOf(work.pattern, lanes);
@@ -149,6 +156,7 @@ export function demandOf(profile: Profile, shape: Shape, wholeWords = false): De
     instructions: (instructions * idle * crowding) / ids,
     texture: (texture * idle) / ids,
     cache: (cache * idle) / ids,
+    rewritten: rewritten / ids,
     waits: ((WAITS.memory + profile.readsInLoops * WAITS.cached) * inTurn) / ids,
     registers: 20 + (ids / inTurn) * (profile.carried + waiting) + inFlight,
     size,
@@ -162,6 +170,7 @@ export function combine(first: Demand, times: number, second: Demand): Demand {
     instructions: total("instructions"),
     texture: total("texture"),
     cache: total("cache"),
+    rewritten: total("rewritten"),
     waits: total("waits"),
     registers: Math.max(first.registers, second.registers),
     size: first.size + second.size,
@@ -201,7 +210,7 @@ export function estimate(demand: Demand, { block, perThread, sharedShare, bytes,
     arithmetic: demand.instructions,
     "the texture units": demand.texture,
     "the cache": demand.cache,
-    memory: bytes * PRICES.byte,
+    memory: (bytes + demand.rewritten) * PRICES.byte,
     "waiting for reads": (demand.waits * LANES) / (Math.floor(blocks) * threads),
     "starting blocks": PRICES.block / (threads * ids),
   };

@@ -30,7 +30,7 @@ export interface Forms {
   /** Whether a thread can take several ids. */
   readonly isFree: boolean;
   readonly rolled: Rolled | undefined;
-  /** For ids that are `adjacent`, its positions are computed with integers, which lets neighbours share reads. */
+  /** For ids that are `adjacent` or staged, its positions are computed with integers, which lets neighbours share reads. */
   together(adjacent: boolean): Together;
   stencil(sliding: boolean): Stencil | undefined;
 }

@@ -92,8 +92,8 @@ interface Way {
 }
 
 /** A thread whose ids are all below the count, and away from any edge, runs them together. Others take them in turn. */
-function inLockstep(forms: Forms, { adjacent }: Schedule, { ids, axes, count, inTurn }: Thread): Way {
-  const { program, tests, idLimit } = forms.together(Boolean(adjacent));
+function inLockstep(forms: Forms, { adjacent, staged }: Schedule, { ids, axes, count, inTurn }: Thread): Way {
+  const { program, tests, idLimit } = forms.together(Boolean(adjacent || staged));
   const premises = countsAtMost(count, idLimit - OVERHANG);
   function work(body: Body, holds: Expr): Body {
     const bounds = adjacent ? axes.flatMap((axis) => isModest(ids[0][axis])) : [];

@@ -42,8 +42,8 @@ export function canPrefetch({ kind, textures, body }: Program): boolean {
 }
 
 /** The distance that pays on a Hopper chip under this schedule, or zero. It is known only for threads of four texels. */
-export function usualPrefetch(program: Program, { perThread: [x, y], adjacent }: Schedule): number {
-  if (adjacent || x !== 2 || y !== 2 || !canPrefetch(program)) return 0;
+export function usualPrefetch(program: Program, { perThread: [x, y], adjacent, staged }: Schedule): number {
+  if (adjacent || staged || x !== 2 || y !== 2 || !canPrefetch(program)) return 0;
   // A loop over a list meets new texels in each trip. Others mostly meet cached ones.
   if (someStmt(program.body, ({ kind }) => kind === "loop"))
     return program.textures.some(({ shape }) => shape.listCapacity) ? DISTANCES.heavy : 0;

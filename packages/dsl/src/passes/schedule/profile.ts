@@ -45,7 +45,13 @@ export interface Work {
   fetches: number;
   texelStores: number;
   accesses: number;
+  /** Those of the fetches whose texels lie several apart from one id to the next along x, as in a shrink. */
+  gapped: number;
+  /** What it stores in texels of more than a word. */
+  wideBytes: number;
 }
+
+const NO_WORK = { size: 0, instructions: 0, fetches: 0, texelStores: 0, accesses: 0, gapped: 0, wideBytes: 0 };
 
 export interface Profile {
   readonly work: readonly Work[];
@@ -121,8 +127,7 @@ export function profileOf(program: Program, slides: readonly Slide[] = [], windo
           }
         : undefined;
     const key = JSON.stringify([varies, window && [slides.indexOf(window.slide), window.shared], pattern]);
-    if (!work.has(key))
-      work.set(key, { varies, window, pattern, size: 0, instructions: 0, fetches: 0, texelStores: 0, accesses: 0 });
+    if (!work.has(key)) work.set(key, { varies, window, pattern, ...NO_WORK });
     const entry = work.get(key)!;
     const size = instructionsOf(stmt);
     entry.size += size;
@@ -136,7 +141,10 @@ export function profileOf(program: Program, slides: readonly Slide[] = [], windo
     }
     if ("texture" in stmt) {
       const bytes = texelBytes(program, stmt.texture.binding);
-      entry["results" in stmt ? "fetches" : "texelStores"] += runs * Math.max(bytes / 8, 1);
+      const passes = runs * Math.max(bytes / 8, 1);
+      entry["results" in stmt ? "fetches" : "texelStores"] += passes;
+      if (stmt.kind === "texelLoad" && Math.abs(strides[0](stmt.at[0])) > 2) entry.gapped += passes;
+      if (stmt.kind === "texelStore" && bytes > 4) entry.wideBytes += runs * bytes;
       moves.set(`texture ${stmt.texture.binding}`, bytes);
     } else if ("index" in stmt && stmt.memory.space === "device" && varies.includes(true)) {
       moves.set(`${stmt.kind} ${stmt.memory.binding}`, pattern!.bytes * words);
@@ -182,6 +190,9 @@ export function profileOf(program: Program, slides: readonly Slide[] = [], windo
     unshared: memoised((axis: Axis) => sharingOf(program, axis, own[axis])),
   };
 }
+
+/** The few taps of a linear filter wait for memory, however they lie. */
+export const readsWithGaps = ({ work }: Profile): boolean => work.reduce((sum, { gapped }) => sum + gapped, 0) > 4;
 
 /** How many axes a launch is likely to have. */
 export function dimensionsOf(program: Program): number {
