@@ -46,6 +46,21 @@ conform("area is the exact mean, in a volume and in a row", async (device) => {
   expectClose(await codesOf(device, resize(row, { size: 3, filter: "area" })), [0, 3, 6], 1e-6);
 });
 
+conform("a shrink by four weighs each tap rightly, whichever one a column starts at", async (device) => {
+  const values = count(44).map((i) => (i * i * 7) % 23);
+  const row = picture(device, "r32float", [44, 1], values);
+  for (const [filter, weights] of [
+    ["area", [0, 0, 1, 1, 1, 1, 0, 0]],
+    ["linear", [1, 3, 5, 7, 7, 5, 3, 1]],
+  ] as const) {
+    const means = count(11).map((x) => {
+      const taps = weights.map((weight, i) => [weight, values[4 * x - 2 + i]]).filter(([, value]) => value >= 0);
+      return taps.reduce((sum, [weight, value]) => sum + weight * value, 0) / taps.reduce((sum, [w]) => sum + w, 0);
+    });
+    expectClose(await codesOf(device, resize(row, { size: [11, 1], filter })), means, 1e-5);
+  }
+});
+
 conform("bytes are enlarged by the sampler, within a code", async (device) => {
   const bytes = picture(device, "r8unorm", [2, 1], [0, 200], { sampler: { filter: "nearest" } });
   expectClose(await codesOf(device, resize(bytes, { size: [4, 1] })), [0, 50, 150, 200], 1);

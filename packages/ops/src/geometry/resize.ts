@@ -80,32 +80,35 @@ interface Window {
   readonly shape: f32;
 }
 
-/** `first` leads to the index before a texel's first tap. */
-const resampleAlong = template((axis: i32, filter: Filter, fixedTaps: i32, excludeOutside: boolean) => {
-  const weigh = fn((distance: i32, { reach, scale, shape }: Window): f32 => {
-    if (filter === "area") return clamp(f32(reach - abs(distance)) * scale, 0, shape);
-    const x = f32(distance) * scale;
-    return filter === "linear" ? tent(x) : filter === "cubic" ? cubic(x, shape) : lanczos3(x);
-  });
-  return texelKernel((at: Texel, source: AnyTexture, first: Line, window: Window) => {
-    const length = [source.width, source.height, source.depth][axis];
-    const { x: before, y: remainder } = locate(first, at.xyz[axis]);
-    let sum = zeroOf(source);
-    let total = 0.0;
-    const add = (tap: i32): f32 => {
-      let place: IVec3 = at.xyz;
-      place[axis] = before + tap;
-      const isLeftOut = excludeOutside && u32(place[axis]) >= u32(length);
-      const weight = isLeftOut ? 0 : weigh(tap * first.unit - remainder - window.reach, window);
-      sum += weight * load(source, place);
-      return (total += weight);
-    };
-    // Unlike a loop, `Array.from` is unrolled early enough for the choice to fuse to see its true cost.
-    if (fixedTaps) Array.from({ length: fixedTaps }, (_, i) => add(i + 1));
-    else for (let tap = 1; tap <= window.taps; tap++) add(tap);
-    return sum * (1 / total);
-  });
-});
+/** `first` leads to the index before a texel's first tap. With `staggers`, each column starts at another of its taps. */
+const resampleAlong = template(
+  (axis: i32, filter: Filter, fixedTaps: i32, excludeOutside: boolean, staggers: boolean) => {
+    const weigh = fn((distance: i32, { reach, scale, shape }: Window): f32 => {
+      if (filter === "area") return clamp(f32(reach - abs(distance)) * scale, 0, shape);
+      const x = f32(distance) * scale;
+      return filter === "linear" ? tent(x) : filter === "cubic" ? cubic(x, shape) : lanczos3(x);
+    });
+    return texelKernel((at: Texel, source: AnyTexture, first: Line, window: Window) => {
+      const length = [source.width, source.height, source.depth][axis];
+      const { x: before, y: remainder } = locate(first, at.xyz[axis]);
+      let sum = zeroOf(source);
+      let total = 0.0;
+      const add = (tap: i32): f32 => {
+        let place: IVec3 = at.xyz;
+        place[axis] = before + tap;
+        const isLeftOut = excludeOutside && u32(place[axis]) >= u32(length);
+        const weight = isLeftOut ? 0 : weigh(tap * first.unit - remainder - window.reach, window);
+        sum += weight * load(source, place);
+        return (total += weight);
+      };
+      // Unlike a loop, `Array.from` is unrolled early enough for the choice to fuse to see its true cost.
+      const start = staggers ? u32(at.xyz.x) : 0;
+      if (fixedTaps) Array.from({ length: fixedTaps }, (_, i) => add(1 + i32((start + i) % fixedTaps)));
+      else for (let tap = 1; tap <= window.taps; tap++) add(tap);
+      return sum * (1 / total);
+    });
+  },
+);
 
 interface Resampling {
   readonly filter: Exclude<Filter, "nearest">;
@@ -127,7 +130,10 @@ function passAlong(source: Picture, axis: number, length: number, how: Resamplin
   const taps = filter !== "area" && texel === unit ? 2 * REACHES[filter] : mostTaps(line, reach);
   const window = { taps, reach, scale: 1 / texel, shape };
   const fixedTaps = taps <= FEW_TAPS ? taps : 0;
-  return resampleAlong(axis, filter, fixedTaps, how.excludeOutside[axis])(source, shifted(line, -reach), window);
+  // Neighbours that read a multiple of four texels apart would all meet in one bank of a GPU's cache.
+  const staggers = axis === 0 && fixedTaps > 0 && step > 0 && step % (4 * unit) === 0;
+  const pass = resampleAlong(axis, filter, fixedTaps, how.excludeOutside[axis], staggers);
+  return pass(source, shifted(line, -reach), window);
 }
 
 /** Whether the texture unit's 256 steps between texels are all that the source has, and two taps an axis will do. */
