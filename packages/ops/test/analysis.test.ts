@@ -204,6 +204,17 @@ conform(
   quickOn("js"),
 );
 
+conform(
+  "equalize counts each texel of grey layers once, though their sides are odd",
+  async (device) => {
+    const layer = [10, 20, 30, 20, 10, 40, 40, 30, 50];
+    const batch = picture(device, "r8unorm", [3, 3], [...layer, ...layer.toReversed()], { layers: 2 });
+    const want = layer.map((code) => Math.round((255 * (layer.filter((other) => other <= code).length - 2)) / 7));
+    expectClose(await codesOf(device, equalize(batch)), [...want, ...want.toReversed()]);
+  },
+  quickOn("simd"),
+);
+
 if (FULL) {
   conform("equalize takes signed codes and floats", async (device) => {
     const signed = picture(device, "r16sint", [4, 1], [-5, 0, 9, 700]);

@@ -2,7 +2,9 @@
 import { fn, ivec3, kernel, u32 } from "@texelate/dsl";
 import type { Device, DeviceArray, HostArray, i32, IVec3, Temporaries, Texel, Thread } from "@texelate/dsl";
 import type { Picture } from "../shared/pictures.js";
-import { load, type AnyTexture } from "../shared/texels.js";
+import { square, type AnyTexture, type Value } from "../shared/texels.js";
+
+type Words = DeviceArray<u32>;
 
 export interface Bitmap {
   /** Each row starts a word, with its first texel in the lowest bit. Bits past its end are 0. */
@@ -19,18 +21,38 @@ export const wordOfTexel = fn(
 
 export const bitOf = fn((word: u32, { x }: IVec3): u32 => (word >>> (x & 31)) & 1);
 
-/** Which of a thread's 32 texels lie inside the picture. */
-export const insideOf = fn(
-  ({ id }: Thread, source: AnyTexture): u32 => u32(0xffffffff) >>> Math.max(32 * (id.x + 1) - source.width, 0),
+/** A thread that packs takes 32 texels of two rows, as squares. */
+export const squaresOf = fn(({ id }: Thread, source: AnyTexture): Value[][] =>
+  Array.from({ length: 16 }, (_, i) => square(source, ivec3(32 * id.x + 2 * i, 2 * id.y, id.z))),
 );
 
-export const texelOfBit = fn(({ id }: Thread, bit: i32): IVec3 => ivec3(32 * id.x + bit, id.y, id.z));
+export const storeBits = fn(
+  (
+    { id, count }: Thread,
+    source: AnyTexture,
+    squares: Value[][],
+    words: Words,
+    isSet: (value: Value) => boolean,
+  ): void => {
+    const inside = u32(0xffffffff) >>> Math.max(32 * (id.x + 1) - source.width, 0);
+    [0, 1].forEach((row) => {
+      const pairOf = (four: Value[]): u32 => u32(isSet(four[2 * row])) | (u32(isSet(four[2 * row + 1])) << 1);
+      const word = squares.reduce((bits: u32, four, i) => bits | (pairOf(four) << (2 * i)), u32(0));
+      const y = 2 * id.y + row;
+      if (y < source.height) words[(id.z * source.height + y) * count.x + id.x] = word & inside;
+    });
+  },
+);
 
-const pack = kernel((thread: Thread, source: AnyTexture, words: DeviceArray<u32>, isInverted: boolean) => {
-  let word = u32(0);
-  for (let bit = 0; bit < 32; bit++) word |= u32(load(source, texelOfBit(thread, bit)) !== 0) << bit;
-  words[wordOfThread(thread)] = (isInverted ? ~word : word) & insideOf(thread, source);
-});
+export const packersOf = ({ threads: [across, down, layers] }: Bitmap): number[] => [
+  across,
+  Math.ceil(down / 2),
+  layers,
+];
+
+const pack = kernel((thread: Thread, source: AnyTexture, words: Words, isInverted: boolean) =>
+  storeBits(thread, source, squaresOf(thread, source), words, (value) => (value !== 0) !== isInverted),
+);
 
 /** One that suits the picture, and holds anything. */
 export function bitmapFor(temporary: Temporaries, source: Picture): Bitmap {
@@ -41,6 +63,6 @@ export function bitmapFor(temporary: Temporaries, source: Picture): Bitmap {
 /** 1 where a picture of one channel is not zero, or with `isInverted` where it is. */
 export function bitmapOf(device: Device, temporary: Temporaries, source: Picture, isInverted = false): Bitmap {
   const bitmap = bitmapFor(temporary, source);
-  device.run(bitmap.threads, pack(source.withSampler({ address: "clamp" }), bitmap.words, isInverted));
+  device.run(packersOf(bitmap), pack(source.withSampler({ address: "clamp" }), bitmap.words, isInverted));
   return bitmap;
 }

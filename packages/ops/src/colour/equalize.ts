@@ -23,7 +23,7 @@ import { FINITE, Options, refusal, whole, type Range } from "../shared/options.j
 import { checkPicture, like, type Picture } from "../shared/pictures.js";
 import { GROUP, scanGroup } from "../shared/prefixes.js";
 import { decodeSrgb, encodeSrgb } from "../shared/srgb.js";
-import { load, narrowed, template, widened, type AnyTexture } from "../shared/texels.js";
+import { load, narrowed, square, template, widened, type AnyTexture } from "../shared/texels.js";
 import { vectorOf } from "../shared/elements.js";
 
 export interface EqualizeOptions {
@@ -54,17 +54,29 @@ function levelsOf({ encoding, bits }: FormatParts): { levels: number; scale: num
 const equalizeKernels = template((format: Picture["format"]) => {
   const parts = partsOf(format);
   const LEVELS: i32 = levelsOf(parts).levels;
-  const [SCALE, LOWEST]: f32[] = [levelsOf(parts).scale, levelsOf(parts).lowest];
+  const SCALE: f32 = levelsOf(parts).scale;
+  const LOWEST: i32 = levelsOf(parts).lowest;
   const isSrgb = parts.srgb;
   const texelOf = vectorOf(parts.scalar, parts.channels);
   /** Alpha is left as it is. */
   const COLOURS: i32 = Math.min(parts.channels, 3);
   const OWN: i32 = LEVELS / GROUP;
 
+  const levelOf = fn((value: f32): i32 => clamp(i32(round(value * SCALE)) - LOWEST, 0, LEVELS - 1));
+
   const levelsAt = fn((source: AnyTexture, at: IVec3): i32[] => {
-    const texel = widened(source, load(source, at));
-    const levels = clamp(round((isSrgb ? encodeSrgb(texel.xyz) : texel.xyz) * SCALE) - LOWEST, 0, LEVELS - 1);
-    return Array.from({ length: COLOURS }, (_, colour) => i32((levels as Vec2)[colour]));
+    const { xyz } = widened(source, load(source, at));
+    const colours = isSrgb ? encodeSrgb(xyz) : xyz;
+    return Array.from({ length: COLOURS }, (_, colour) => levelOf(colours[colour]));
+  });
+
+  /** For one channel and one tile. */
+  const countSquares = kernel(({ id }: Thread, source: AnyTexture, counts: DeviceArray<i32>) => {
+    const [hasRight, hasBelow] = [2 * id.x + 1 < source.width, 2 * id.y + 1 < source.height];
+    const inside = [true, hasRight, hasBelow, hasRight && hasBelow];
+    square(source, ivec3(2 * id.x, 2 * id.y, id.z)).forEach((value, i) =>
+      atomicAdd(counts, id.z * LEVELS + levelOf(f32(value)), i32(inside[i])),
+    );
   });
 
   const countAll = kernel(
@@ -180,7 +192,17 @@ const equalizeKernels = template((format: Picture["format"]) => {
       });
     },
   );
-  return { levels: LEVELS, colours: COLOURS, countAll, countByPatch, stretchTable, clipTable, lookUp, lookUpBetween };
+  return {
+    levels: LEVELS,
+    colours: COLOURS,
+    countSquares,
+    countAll,
+    countByPatch,
+    stretchTable,
+    clipTable,
+    lookUp,
+    lookUpBetween,
+  };
 });
 
 /** If the tiles fit unevenly along either axis, OpenCV lengthens both. */
@@ -216,8 +238,11 @@ export function equalize(source: Picture, options?: EqualizeOptions): Picture {
     const [counts, tables] = [temporary.array(i32, tableCount * levels), temporary.array(f32, tableCount * levels)];
     counts.fill(0);
     const padded = texels.withSampler({ address: "reflect101" });
-    // 65,536 levels do not fit shared memory.
-    if (counts.length <= FEW_COUNTS || levels > GROUP) {
+    if (colours === 1 && across * down === 1 && counts.length <= FEW_COUNTS) {
+      const threads = [Math.ceil(source.size[0] / 2), Math.ceil(source.size[1] / 2), source.layers];
+      device.run(threads, kernels.countSquares(texels.withSampler({ address: "clamp" }), counts));
+    } else if (counts.length <= FEW_COUNTS || levels > GROUP) {
+      // 65,536 levels do not fit shared memory.
       const threads = [across * tileSize[0], down * tileSize[1], source.layers];
       device.run(threads, kernels.countAll(padded, counts, [across, down], tilesPerTexel));
     } else {

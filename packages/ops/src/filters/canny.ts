@@ -1,7 +1,7 @@
 // Canny's edges as OpenCV finds them with `L2gradient`: ridges of the gradient that are connected to a strong one.
 import { abs, bitcast, f32, fn, i32, kernel, round, texelKernel, u32, virtualTexture } from "@texelate/dsl";
 import type { DeviceArray, Texel, Thread } from "@texelate/dsl";
-import { bitmapFor, bitOf, insideOf, texelOfBit, wordOfTexel, wordOfThread } from "../analysis/bitmaps.js";
+import { bitmapFor, bitOf, packersOf, squaresOf, storeBits, wordOfTexel, wordOfThread } from "../analysis/bitmaps.js";
 import { forEachRun, forestOf, GROUND, rootOf } from "../analysis/components.js";
 import { partsOf } from "../shared/formats.js";
 import { FINITE, Options, type Range } from "../shared/options.js";
@@ -22,7 +22,7 @@ const THRESHOLD: Range = { name: "number", bounds: " from 0 up", has: (value) =>
 /** tan 22.5°, rounded as OpenCV has it. */
 const TANGENT = 13573 / 32768;
 const [ACROSS, DOWN, FALLING, RISING] = [0, 1, 2, 3];
-const [WEAK, STRONG] = [0b01, 0b11];
+const [WEAK, STRONG] = [1, 2];
 
 /** The bits of a float that is not negative, which compare as it does. The last two are left for a direction. */
 const strengthOf = fn((square: f32): i32 => bitcast(i32, square) & ~3);
@@ -58,14 +58,9 @@ const ridges = texelKernel((at: Texel, gradients: AnyTexture, lowSquared: f32, h
 });
 
 const packRidges = kernel((thread: Thread, kinds: AnyTexture, words: Words, strong: Words) => {
-  let [all, some] = [u32(0), u32(0)];
-  for (let bit = 0; bit < 32; bit++) {
-    const kind = load(kinds, texelOfBit(thread, bit));
-    all |= (kind & 1) << bit;
-    some |= (kind >>> 1) << bit;
-  }
-  words[wordOfThread(thread)] = all & insideOf(thread, kinds);
-  strong[wordOfThread(thread)] = some;
+  const squares = squaresOf(thread, kinds);
+  storeBits(thread, kinds, squares, words, (kind) => kind !== 0);
+  storeBits(thread, kinds, squares, strong, (kind) => kind === STRONG);
 });
 
 const keepGrounded = kernel((thread: Thread, words: Words, parents: DeviceArray<i32>) => {
@@ -98,7 +93,7 @@ export function canny(source: Picture, options: CannyOptions): Picture {
     device.render(kinds, ridges(gradients, squared(low), squared(high)));
     const [bitmap, strong] = [bitmapFor(temporary, source), bitmapFor(temporary, source).words];
     const { words, threads } = bitmap;
-    device.run(threads, packRidges(kinds, words, strong));
+    device.run(packersOf(bitmap), packRidges(kinds, words, strong));
     device.run(threads, keepGrounded(words, forestOf(device, temporary, bitmap, true, strong)));
     return paintEdges(words);
   });

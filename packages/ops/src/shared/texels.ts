@@ -10,6 +10,7 @@ export type Value = number | Vec4;
 interface AnyKind extends Pick<Texture2D, "kind" | "width" | "height" | "depth" | "layers" | "channels"> {
   load(...place: number[]): any;
   sampleAt(...place: number[]): any;
+  gather(...place: number[]): any;
 }
 
 /** A texture of any kind and format. */
@@ -34,6 +35,13 @@ export const sample = fn((source: AnyTexture, position: Vec2, layer: i32): Value
 export const near = fn((source: AnyTexture, at: IVec3, dx: i32, dy: i32): Value =>
   load(source, ivec3(at.x + dx, at.y + dy, at.z)),
 );
+
+/** Of one channel: the 2×2 texels from `at` on, row by row. A texture unit reads them in the time of one. */
+export const square = fn((source: AnyTexture, at: IVec3): Value[] => {
+  const middle = vec2(f32(at.x + 1) * (1 / source.width), f32(at.y + 1) * (1 / source.height));
+  const four = source.kind === "2d" ? source.gather(middle) : source.gather(middle, at.z);
+  return [four.w, four.z, four.x, four.y];
+});
 
 /** To a picture, or to one layer of a batch. */
 export const store = fn((target: AnySurface, at: IVec3, value: Value): void => {
