@@ -93,11 +93,19 @@ def undistort(width, height):
     yield "gathered bytes", on(run, random_bytes(height, width, 3))
 
 
+def neighbours(image, radius):
+    """Slices of the picture with its edges repeated. The compiler fuses the padding into their readers."""
+    height, width = image.shape
+    padded = F.pad(image[None], (radius,) * 4, mode="replicate")[0]
+    return lambda dy, dx: padded[radius + dy : radius + dy + height, radius + dx : radius + dx + width]
+
+
 def correlate(width, height, radius):
     def run(image):
-        return sum(WEIGHTS[dy + radius][dx + radius] * shifted(image, dy, dx) for dy, dx in square(radius))
+        near = neighbours(image, radius)
+        return sum(WEIGHTS[dy + radius][dx + radius] * near(dy, dx) for dy, dx in square(radius))
 
-    yield "shifted sums", on(run, random_floats(height, width))
+    yield "padded slices", on(run, random_floats(height, width))
 
 
 def weighing(source, weights):
@@ -143,9 +151,10 @@ def disc(width, height, radius):
     inside = [(dy, dx) for dy, dx in square(radius) if dx * dx + dy * dy <= radius * radius]
 
     def run(image):
-        return functools.reduce(torch.minimum, (shifted(image, dy, dx) for dy, dx in inside))
+        near = neighbours(image, radius)
+        return functools.reduce(torch.minimum, (near(dy, dx) for dy, dx in inside))
 
-    yield "shifted minima", on(run, random_bytes(height, width))
+    yield "padded slices", on(run, random_bytes(height, width))
 
 
 def median(width, height, radius):
@@ -153,7 +162,8 @@ def median(width, height, radius):
     pairs = list(merge_exchanges(len(offsets)))
 
     def run(image):
-        values = [shifted(image, dy, dx) for dy, dx in offsets]
+        near = neighbours(image, radius)
+        values = [near(dy, dx) for dy, dx in offsets]
         for i, j in pairs:
             values[i], values[j] = torch.minimum(values[i], values[j]), torch.maximum(values[i], values[j])
         return values[len(values) // 2]
@@ -165,23 +175,24 @@ def bilateral(width, height, radius):
     inside = [(dy, dx) for dy, dx in square(radius) if dx * dx + dy * dy <= radius * radius]
 
     def run(image):
-        centre, weighted, weights = image.float(), 0, 0
+        near, centre, weighted, weights = neighbours(image, radius), image.float(), 0, 0
         for dy, dx in inside:
-            value = shifted(image, dy, dx).float()
+            value = near(dy, dx).float()
             weight = torch.exp((value - centre) ** 2 * (-0.5 / 51**2) - (dx * dx + dy * dy) / 2)
             weighted, weights = weighted + weight * value, weights + weight
         return to_bytes(weighted / weights)
 
-    yield "shifted sums", on(run, random_bytes(height, width))
+    yield "padded slices", on(run, random_bytes(height, width))
 
 
 def sobel(width, height):
     def run(image):
-        across = sum(dx * (2 - abs(dy)) * shifted(image, dy, dx) for dy, dx in square(1) if dx)
-        down = sum(dy * (2 - abs(dx)) * shifted(image, dy, dx) for dy, dx in square(1) if dy)
+        near = neighbours(image, 1)
+        across = sum(dx * (2 - abs(dy)) * near(dy, dx) for dy, dx in square(1) if dx)
+        down = sum(dy * (2 - abs(dx)) * near(dy, dx) for dy, dx in square(1) if dy)
         return torch.stack([across, down])
 
-    yield "shifted sums", on(run, random_floats(height, width))
+    yield "padded slices", on(run, random_floats(height, width))
 
 
 BY_CB, BY_CR, MEANS, DEVIATIONS = (
