@@ -61,7 +61,7 @@ export async function shareOut(work: Work, queue: Queue, pool: Pool | undefined)
     }
   }
   let busy = performance.now() - start;
-  if (at < boxes.length) busy += await pool!.run(program, job.args, boxes.slice(at), crew || pool!.threads);
+  if (at < boxes.length) busy += await pool!.run(program, job.args, boxes.slice(at), crew || pool!.threads, expected);
   job.finish?.();
   return busy;
 }

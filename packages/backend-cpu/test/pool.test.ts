@@ -38,7 +38,7 @@ async function open(options, backend = cpu) {
 }
 
 test.for(["simd", "js"])("%s workers run each thread once, job after job", async (engine) => {
-  const { device, workers } = await open({ engine, threads: 3 });
+  const { device, workers } = await open({ engine, threads: 3 }, createBackend(0));
   const out = device.array(u32, 10_003);
   for (let job = 0; job < 20; job++) device.run(out.length, churn(out, 100));
   expect(await out.read()).toEqual(Uint32Array.from({ length: out.length }, (_, i) => churned(i, 100) * 20));
@@ -76,8 +76,17 @@ test("a job starts only the workers that it has work for", async () => {
   const out = device.array(u32, 150_000);
   device.run(out.length, fill(out));
   expect((await out.read()).every((value) => value === 7)).toBe(true);
-  expect(workers.length).toBeGreaterThan(1);
-  expect(workers.length).toBeLessThan(16);
+  expect(workers).toHaveLength(1);
+});
+
+test("workers join a job that turns out to be long, and each thread still runs once", async () => {
+  const { device, workers } = await open({ threads: 4 });
+  const [out, rounds] = [device.array(u32, 1 << 14), 100_000];
+  device.run(out.length, churn(out, rounds));
+  // So many rounds are one multiplication and one addition.
+  const [offset, factor] = [churned(0, rounds), churned(1, rounds) - churned(0, rounds)];
+  expect(await out.read()).toEqual(Uint32Array.from({ length: out.length }, (_, i) => Math.imul(i, factor) + offset));
+  expect(workers).toHaveLength(4);
 });
 
 test("a small job starts no workers", async () => {

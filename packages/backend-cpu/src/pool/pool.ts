@@ -1,9 +1,14 @@
-// Workers that start with the first large job, stay for the next, and take tiles as they become free.
+// Workers that start as the work grows, stay for the next job, and take tiles as they become free.
 import { TexelateError } from "@texelate/dsl";
 import type { Executable } from "../engine.js";
 import { BOX_WORDS } from "../tiles.js";
 import { startThread, type Thread } from "./threads.js";
 import { CONTROL, WORKER, WORKER_SOURCE } from "./worker-source.js";
+
+/** A worker takes tens of milliseconds and several MiB to start, so their number doubles only with this many shares of work. */
+const SHARES_TO_DOUBLE = 80;
+/** Idle time cancels work at this rate, so short jobs with long gaps never add up to another worker. */
+const FORGETTING = 1 / 4;
 
 /** A kernel, or with no code, a copy. */
 export interface Program {
@@ -14,8 +19,11 @@ export interface Pool {
   readonly threads: number;
   /** How many workers a job of this length is worth. None, if it is better run on the calling thread. */
   crewFor(milliseconds: number): number;
-  /** One job at a time, on at most `crew` workers. Resolves with the milliseconds that they spent on it, added up. */
-  run(program: Program, args: unknown, boxes: readonly number[], crew: number): Promise<number>;
+  /**
+   * One job at a time, on at most `crew` workers. `expected` is infinite if nothing is known of its length. Resolves with
+   * the milliseconds that they spent on it, added up.
+   */
+  run(program: Program, args: unknown, boxes: readonly number[], crew: number, expected: number): Promise<number>;
   forget(program: Program): void;
   close(): Promise<void>;
 }
@@ -29,15 +37,23 @@ export function createPool(threads: number, leastShare: number): Pool {
   let nextKernel = 0;
   let pending: { resolve(milliseconds: number): void; reject(error: TexelateError): void } | undefined;
   let failure: TexelateError | undefined;
+  const doubling = SHARES_TO_DOUBLE * leastShare;
+  let [recentWork, idleSince] = [0, 0];
+  let growing: ReturnType<typeof setInterval> | undefined;
 
   function finishJob(): void {
     if (failure) return;
+    clearInterval(growing);
     for (const worker of workers) worker.setBusy(false);
-    pending?.resolve((Atomics.load(control, CONTROL.microseconds) >>> 0) / 1000);
+    const milliseconds = (Atomics.load(control, CONTROL.microseconds) >>> 0) / 1000;
+    recentWork += milliseconds;
+    idleSince = performance.now();
+    pending?.resolve(milliseconds);
     pending = undefined;
   }
 
   async function close(): Promise<void> {
+    clearInterval(growing);
     await Promise.all(workers.splice(0).map((worker) => worker.stop()));
   }
 
@@ -89,10 +105,43 @@ export function createPool(threads: number, leastShare: number): Pool {
     return shares >= 2 ? Math.min(shares, threads) : 0;
   }
 
-  function run(program: Program, args: unknown, boxes: readonly number[], most: number): Promise<number> {
+  /** Starts as many of `most` workers as the work has earned, with `more` milliseconds of it, and says how many there are. */
+  function hire(most: number, more: number): number {
+    const earned = doubling > 0 ? 2 ** Math.floor((recentWork + more) / doubling) : most;
+    if (!failure) startWorkers(Math.min(most, earned));
+    return Math.min(most, workers.length);
+  }
+
+  function wake(crew: number): void {
+    for (let index = 0; index < crew; index++) ring(index);
+    for (const worker of workers.slice(0, crew)) worker.setBusy(true);
+  }
+
+  /** Adds workers to a job for as long as it lasts. The time until the first one has started does not count. */
+  function grow(program: Program, args: unknown, most: number, length: number): void {
+    growing = setInterval(() => {
+      const ticket = Atomics.load(control, CONTROL.ticket);
+      if (ticket === control[CONTROL.firstTicket] || ticket === control[CONTROL.endTicket]) return;
+      const crew = hire(most, (length += doubling));
+      brief(program, args, crew);
+      Atomics.store(control, CONTROL.crew, crew);
+      wake(crew);
+      if (crew === most) clearInterval(growing);
+    }, doubling);
+  }
+
+  function run(
+    program: Program,
+    args: unknown,
+    boxes: readonly number[],
+    most: number,
+    expected: number,
+  ): Promise<number> {
     const tiles = boxes.length / BOX_WORDS;
-    const crew = Math.min(tiles, most);
-    if (!failure) startWorkers(crew);
+    const fullCrew = Math.min(tiles, most);
+    const known = expected < Infinity ? expected : 0;
+    recentWork = Math.max(0, recentWork - FORGETTING * (performance.now() - idleSince));
+    const crew = hire(fullCrew, known);
     if (failure) return Promise.reject(failure);
     const firstTicket = Atomics.load(control, CONTROL.ticket);
     control.set(boxes, CONTROL.boxes);
@@ -100,9 +149,10 @@ export function createPool(threads: number, leastShare: number): Pool {
     control[CONTROL.firstTicket] = firstTicket;
     control[CONTROL.kernel] = brief(program, args, crew);
     control[CONTROL.crew] = crew;
+    control[CONTROL.fullCrew] = fullCrew;
     Atomics.store(control, CONTROL.endTicket, firstTicket + tiles);
-    for (let index = 0; index < crew; index++) ring(index);
-    for (const worker of workers.slice(0, crew)) worker.setBusy(true);
+    wake(crew);
+    if (crew < fullCrew) grow(program, args, fullCrew, known);
     return new Promise((resolve, reject) => (pending = { resolve, reject }));
   }
 

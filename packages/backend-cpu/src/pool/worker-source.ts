@@ -14,6 +14,8 @@ export const CONTROL = {
   kernel: 34,
   /** How many workers take part. */
   crew: 35,
+  /** How many may do so before the job ends. */
+  fullCrew: 36,
   boxes: 48,
   workers: 48 + MAX_TILES * BOX_WORDS,
 } as const;
@@ -70,7 +72,7 @@ export const WORKER_SOURCE = `(reply) => {
         continue;
       }
       // Long stretches at first keep neighbouring tiles on one core; single tiles at the end even out the finish.
-      const count = Math.ceil(left / (crew * 4));
+      const count = Math.ceil(left / (read(${CONTROL.fullCrew}) * 4));
       if (Atomics.compareExchange(control, ${CONTROL.ticket}, ticket, ticket + count) === ticket) runTiles(ticket, count);
     }
   }
