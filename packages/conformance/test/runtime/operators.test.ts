@@ -90,6 +90,22 @@ conform("explain and prepare see every pass, and run none", async (device) => {
   expectClose(await counted.read(), [0]);
 });
 
+conform("prepare takes a virtual texture, and runs none of it", async (device) => {
+  const [source, counted] = [ramp(device), device.array(f32, 1)];
+  const counting = virtualTexture(row, () => {
+    device.run(row.size, addUp(source, counted));
+    return subtract(source, counted);
+  });
+  for (const texture of [source, counting, subtract(counting, counted).asTexture(row)]) await device.prepare(texture);
+  expectClose(await counted.read(), [0]);
+  const values = [...(await source.read())];
+  const sum = values.reduce((a, b) => a + b);
+  expectClose(
+    await device.compute(counting).read(),
+    values.map((value) => value - sum / 4),
+  );
+});
+
 conform("a virtual texture may have layers", async (device) => {
   const number = texelKernel((at: Texel) => at.xyz.x + 10 * at.xyz.z);
   const nextLayer = texelKernel((at: Texel, source: Texture2DArray<f32>) => source.load(at.xy, at.xyz.z + 1));

@@ -5,7 +5,7 @@ import type { Triple } from "../ir/nodes.js";
 import { LIMITS } from "../base/limits.js";
 import type { Texture, TextureDescription } from "../front/types/textures.js";
 import { createArray } from "./resources/arrays.js";
-import { KernelCall, TexelKernelCall, type AnyCall } from "../base/calls.js";
+import { KernelCall, ProducedTexture, TexelKernelCall, VirtualTexture, type AnyCall } from "../base/calls.js";
 import { compute, copy } from "./copy.js";
 import { textureStateOf, type TextureState } from "./core.js";
 import type { Compiled, Driver, Generated, Releasable } from "./driver.js";
@@ -119,6 +119,12 @@ function requestFor(runtime: Runtime, call: AnyCall, where: unknown): PlanReques
   return { call, target: target?.shape, count, into: target };
 }
 
+async function prepareSource(runtime: Runtime, source: VirtualTexture | ProducedTexture): Promise<void> {
+  runtime.queue.checkOpen();
+  const queue = (): void => runtime.disposeAfterLaunches(textureStateOf(compute(runtime, source))!.owned);
+  await prepareAll(runtime, requestsIn(runtime, queue));
+}
+
 async function time(runtime: Runtime, queue: () => void): Promise<number> {
   if (typeof queue !== "function") throw invalid("The argument of time()", "a function", queue);
   runtime.checkLive();
@@ -213,6 +219,12 @@ export function createDevice<C extends Compiled = Generated>(
     },
     async prepare(given: unknown, where?: unknown) {
       checkNoExtra("device.prepare(call, where)", arguments[2]);
+      if (given instanceof VirtualTexture || given instanceof ProducedTexture) {
+        checkNoExtra("device.prepare(source)", where);
+        return prepareSource(runtime, given);
+      }
+      // An operator with nothing to do gives back its source.
+      if (textureStateOf(given) && where === undefined) return runtime.queue.checkOpen();
       const call = checkCall("prepare", given);
       if (call.kind === "texels") checkTarget(runtime, where);
       await prepare(runtime, requestFor(runtime, call, where));

@@ -2,7 +2,7 @@
 import { withAnyTarget } from "../compile/offline.js";
 import { readsProduced } from "../base/calls.js";
 import type { Generated } from "./driver.js";
-import { mayFitUnfused, type PlanRequest } from "./launch/fusion.js";
+import { mayFitUnfused, virtualsOf, type PlanRequest } from "./launch/fusion.js";
 import type { Owned } from "./resources/lifetimes.js";
 import { withProduced } from "./launch/produced.js";
 import type { Runtime } from "./runtime.js";
@@ -106,10 +106,13 @@ async function prepareCall(runtime: Runtime, request: PlanRequest): Promise<void
 async function prepareStages(runtime: Runtime, request: PlanRequest, fuse?: boolean): Promise<void> {
   const { compiler, driver, lifetimes, queue, variants } = runtime;
   queue.checkOpen();
-  const stages = await compiler.aside(runtime.stager.stagesOf(request, runtime.checked, fuse));
+  const stages = await compiler.inTurns(() => runtime.stager.stagesOf(request, runtime.checked, fuse));
   queue.checkOpen();
   const missing = stages.filter(({ signature }) => !variants.get(signature.key));
-  const prepared = missing.map(async ({ signature }) => {
+  const prepared = missing.map(async ({ signature }, index) => {
+    // Each kernel of a chain is checked in a turn of its own.
+    for (let turn = 0; turn <= index && virtualsOf(request.call).length > 0; turn++) await compiler.turn();
+    queue.checkOpen();
     const compiled = await compiler.aside(compiler.compile(signature));
     queue.checkOpen();
     const pipeline = await driver.preparePipeline(compiled);

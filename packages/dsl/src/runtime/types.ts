@@ -140,6 +140,8 @@ export interface Device {
   /** Compiles ahead of the first use, off the main thread where the platform can. */
   prepare(call: Call, threads?: Size): Promise<void>;
   prepare(call: TexelCall, target: Texture): Promise<void>;
+  /** Compiles the kernels that compute a virtual texture, as `compute` and a save do. */
+  prepare(source: TextureSource<unknown>): Promise<void>;
   /** Times schedules on copies of what the call writes, and keeps the fastest, which comes first in the result. */
   tune(threads: Size, call: Call): Promise<Trial[]>;
   tune(target: Texture, call: TexelCall): Promise<Trial[]>;
