@@ -58,9 +58,11 @@ export async function loadTexture<T = unknown>(
   const action = `load ${nameOf("loadTexture()", source)}`;
   const checked = checkLoadOptions(options);
   const bytes = await readWhole(source).catch(fail(action, "file-access"));
-  return decode(bytes, device.limits, checked)
+  const texture = await decode(bytes, device.limits, checked)
     .then((image) => upload(device, image, checked) as Promise<Texture<T>>)
     .catch(fail(action, "corrupt-file"));
+  platform.release?.(bytes);
+  return texture;
 }
 
 /** Reads a .npy file. With an `element`, the numbers are converted to its kind, and a vector takes the last axis. */

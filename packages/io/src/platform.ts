@@ -33,6 +33,8 @@ export interface Platform {
   /** Whether `decodePicture` takes a smaller size for one page of such a file. */
   canShrink(header: Header): boolean;
   read(source: string | URL): Promise<Uint8Array>;
+  /** Frees bytes that nothing will read again, if it can do so sooner than the collector. */
+  release?(bytes: Uint8Array): void;
   open(source: string | URL): Promise<OpenFile>;
   write(path: string | URL, bytes: Uint8Array): Promise<void>;
   /** The image may have more channels than the header says, or fewer bits. */

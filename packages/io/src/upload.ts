@@ -36,6 +36,30 @@ function inFormat(image: Image, { format, srgb }: Loading): Promise<Image> | Ima
   throw unfit(`it gives ${image.format}, and nothing is compressed to ${wanted}`);
 }
 
+/** By a device's limits, since a batch shows one device under many objects. */
+const repackings = new WeakMap<object, Map<string, Promise<void>>>();
+
+/** RGB is padded and BGR reordered by a kernel. Compiling it in a write would hold the event loop. */
+function prepareRepacking(device: Device, format: Format, layout?: { order: "bgr" }): Promise<void> {
+  async function prepare(): Promise<void> {
+    const { channels, bits } = formatInfo(format);
+    using sample = device.texture({ format, size: [2, 2] });
+    await prepareWrite(device, () => sample.write(new Uint8Array((4 * channels * bits) / 8), { layout }));
+  }
+  const known = repackings.get(device.limits) ?? new Map<string, Promise<void>>();
+  const key = `${format} ${layout?.order}`;
+  // A fault is left for the write itself to report.
+  if (!known.has(key))
+    repackings.set(
+      device.limits,
+      known.set(
+        key,
+        prepare().catch(() => {}),
+      ),
+    );
+  return known.get(key)!;
+}
+
 export async function upload(device: Device, decoded: Image, options: Loading): Promise<Texture> {
   let image = decoded;
   const wantsTexels = options.format !== undefined && !formatInfo(options.format).blockBytes;
@@ -49,6 +73,9 @@ export async function upload(device: Device, decoded: Image, options: Loading): 
 
   const { format, size, layers, cube } = image;
   const layout = image.bgr ? ({ order: "bgr" } as const) : undefined;
+  if (!formatInfo(format).blockBytes && (layout || formatInfo(format).channels === 3)) {
+    await prepareRepacking(device, format, layout);
+  }
   const isSmall = image.levels[0].length <= BAND_BYTES || formatInfo(format).blockBytes;
   const first = isSmall && { layout, data: image.levels[0] };
   // Taking over a large picture from its decoder is work enough for one turn, and so is clearing its texture.
@@ -87,8 +114,6 @@ async function writeInBands(device: Device, texture: Texture, image: Image, leve
       layout: { order: image.bgr ? "bgr" : "rgb" },
     });
   }
-  // So would compiling the kernel that pads RGB.
-  if (level === 0 && (image.bgr || formatInfo(image.format).channels === 3)) await prepareWrite(device, () => write(0));
   await inSlices(slices * bands, BAND_BYTES, (band) => {
     write(band);
     return device.ready();

@@ -1,4 +1,4 @@
-import { copyFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { runInNewContext } from "node:vm";
@@ -242,4 +242,14 @@ test("takes bytes from another realm, reads its options at the call, and refuses
     code: "corrupt-file",
     message: expect.stringMatching("detached"),
   });
+});
+
+test("a large file's memory is freed without harm to the caller's bytes or to the texels", async () => {
+  const samples = Uint8Array.from({ length: 300 * 300 * 3 }, (_, i) => i % 251);
+  const [file, path] = [bytes("P6 300 300 255\n", samples), join(scratch, "large.ppm")];
+  writeFileSync(path, file);
+  for (const source of [file, file, path]) {
+    using texture = await loadTexture(device, source);
+    expect(Buffer.compare((await texture.read()) as Uint8Array, samples)).toBe(0);
+  }
 });
