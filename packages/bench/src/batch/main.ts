@@ -160,7 +160,7 @@ async function workers(countForEach = 500): Promise<void> {
     const shares = Array.from({ length: number }, (_, at) => allowedCores().slice(at * each, (at + 1) * each));
     const result = await timed(number * countForEach, (output) => throughQueue(THUMBNAIL, input, output, shares));
     await checkThumbnails(result.outputs, jpeg);
-    console.log(`Workers of ${each} cores: ${number}. ${describe(result)}`);
+    console.log(`Workers of ${each} cores: ${number}, on ${shares.join(" | ")}. ${describe(result)}`);
     rates.push(result.steady);
   }
   console.log(`Four workers at ${(rates[1] / rates[0]).toFixed(2)}× the rate of one`);

@@ -1,7 +1,7 @@
 // Starts the contenders, and reads their use of the machine from Linux's /proc.
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 export const built = (name: string): string => fileURLToPath(new URL(`../../dist/batch/${name}`, import.meta.url));
@@ -46,10 +46,18 @@ export function residentMiB(pid: number): number {
   }
 }
 
+/** The lowest-numbered thread of the same physical core. */
+function physicalCoreOf(core: number): number {
+  const siblings = `/sys/devices/system/cpu/cpu${core}/topology/thread_siblings_list`;
+  return existsSync(siblings) ? parseInt(readFileSync(siblings, "utf8")) : core;
+}
+
+/** The threads of a physical core come together, so that a quarter of the list is a quarter of the machine. */
 export function allowedCores(): number[] {
   const ranges = /Cpus_allowed_list:\s*(\S+)/.exec(statusOf("self"))![1].split(",");
-  return ranges.flatMap((range) => {
+  const cores = ranges.flatMap((range) => {
     const [first, last = first] = range.split("-").map(Number);
     return Array.from({ length: last - first + 1 }, (_, index) => first + index);
   });
+  return cores.sort((a, b) => physicalCoreOf(a) - physicalCoreOf(b));
 }

@@ -35,9 +35,10 @@ const CASES = [
 ];
 
 /** A process for each, so that each has its own peak of memory. */
-function measure(contender: string, task: string, path: string): Cost {
+function measure(contender: string, task: string, path: string, cache: string): Cost {
   const program = fileURLToPath(new URL("../../dist/files/measure.js", import.meta.url));
-  return JSON.parse(execFileSync(process.execPath, [program, contender, task, path], { encoding: "utf8" }));
+  const env = { ...process.env, TEXELATE_CACHE: cache };
+  return JSON.parse(execFileSync(process.execPath, [program, contender, task, path], { encoding: "utf8", env }));
 }
 
 const printRow = (cells: readonly string[]): void => console.log(`| ${cells.join(" | ")} |`);
@@ -45,7 +46,8 @@ const pair = (ours: number, theirs: number): string => `${ours.toFixed(0)} (${th
 
 console.log(`${cpus()[0].model}, ${availableParallelism()} threads, Node.js ${process.versions.node}`);
 console.log("Texelate on the CPU, and in brackets sharp alone:\n");
-const columns = ["Work", "File, KB", "Processor time, ms", "Peak memory, MB", "Longest stall, ms", "First run's, ms"];
+const columns = ["Work", "File, KB", "Processor time, ms", "Peak memory, MB", "Longest stall, ms"];
+columns.push("First run's stall, ms", "With an empty cache: first run's stall, ms", "Peak memory, MB");
 printRow(columns);
 printRow(columns.map(() => "---"));
 const folder = mkdtempSync(join(tmpdir(), "texelate-"));
@@ -53,14 +55,22 @@ try {
   for (const { name, task, make } of CASES.filter((one) => one.name.includes(process.argv[2] ?? ""))) {
     const path = join(folder, "input");
     await make().toFile(path);
-    const [ours, theirs] = ["texelate", "sharp"].map((contender) => measure(contender, task, path));
+    // The first process fills the cache for the second.
+    const cache = mkdtempSync(join(folder, "cache-"));
+    const [cold, ours, theirs] = ["texelate", "texelate", "sharp"].map((one) => measure(one, task, path, cache));
     if (`${ours.size}` !== `${theirs.size}` || ours.means.some((mean, i) => Math.abs(mean - theirs.means[i]) > 2)) {
       throw new Error(`"${name}" gave ${JSON.stringify(ours)}, and sharp gave ${JSON.stringify(theirs)}.`);
     }
     const costs = (["processor", "memory", "stall", "firstStall"] as const).map((cost) =>
       pair(ours[cost], theirs[cost]),
     );
-    printRow([name, (statSync(path).size / 1000).toFixed(0), ...costs]);
+    printRow([
+      name,
+      (statSync(path).size / 1000).toFixed(0),
+      ...costs,
+      cold.firstStall.toFixed(0),
+      cold.memory.toFixed(0),
+    ]);
   }
 } finally {
   rmSync(folder, { recursive: true });

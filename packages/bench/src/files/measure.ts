@@ -43,7 +43,9 @@ async function byTexelate(): Promise<Record<string, Task>> {
       const whole = (await probeImage(file)).size;
       const size = whole.map((side) => Math.max(1, Math.round((side * SIDE) / Math.max(...whole))));
       using photo = await loadTexture(device, file, { format: "rgba8unorm", color: "srgb", atLeast: size });
-      return await encodeTexture(resize(photo, { size, premultiply: true }), { type: "jpeg", quality: QUALITY });
+      const small = resize(photo, { size, premultiply: true });
+      await device.prepare(small);
+      return await encodeTexture(small, { type: "jpeg", quality: QUALITY });
     },
     async load(file, isChecked) {
       using picture = await loadTexture(device, file);
