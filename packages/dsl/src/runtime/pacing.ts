@@ -23,7 +23,9 @@ export class PacedCompiler extends KernelCompiler {
   }
 
   async turn(): Promise<void> {
-    await new Promise<void>((resolve) => (host.setImmediate ?? setTimeout)(resolve));
+    const later = host.setImmediate ?? setTimeout;
+    // One immediate may come in this same round of the loop, before any timer or socket.
+    await new Promise<void>((resolve) => later(() => later(resolve)));
     this.spent = 0;
   }
 
