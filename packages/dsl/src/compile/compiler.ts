@@ -13,8 +13,17 @@ import { estimateOf, type Estimate } from "./estimate.js";
 import { fitTo } from "./fit.js";
 import type { Built, Compiled, Generated, Job, KernelLimits } from "./target.js";
 
-/** Work that hands out its slow parts, so that the caller decides where they run: see `now` and `aside`. */
-export type Compiling<T> = Generator<Job, T, Built>;
+/**
+ * Work that hands out its slow parts, so that the caller decides where they run: see `now` and `aside`.
+ * Checking needs the calling thread, so between checks it hands out nothing, and the caller may pause.
+ */
+export type Compiling<T> = Generator<Job | undefined, T, Built>;
+
+/** One immediate may come in this same round of the event loop, before any timer or socket. */
+export function nextTurn(): Promise<void> {
+  const later = (globalThis as { setImmediate?(then: () => void): unknown }).setImmediate ?? setTimeout;
+  return new Promise((resolve) => later(() => later(resolve)));
+}
 
 export interface Platform extends Builder {
   readonly limits: KernelLimits;
@@ -103,7 +112,7 @@ export class KernelCompiler {
   *scheduledCost(signature: Signature): Compiling<ScheduledCost> {
     try {
       const { program, schedule } = (yield* this.built(this.subjectOf(signature), {})).kernel;
-      return { slots: program.cost ?? Infinity, shares: Boolean(schedule?.adjacent) };
+      return { slots: program.cost ?? Infinity, shares: Boolean(schedule?.adjacent || schedule?.staged) };
     } catch (error) {
       rethrowUnlessRefusal(error);
       return { slots: Infinity, shares: false };
@@ -114,14 +123,14 @@ export class KernelCompiler {
   now<T>(work: Compiling<T>): T {
     let step = work.next();
     while (!step.done) {
-      let built: Built;
+      let built: Built | undefined;
       try {
-        built = build(this.platform, step.value);
+        built = step.value && build(this.platform, step.value);
       } catch (error) {
         step = work.throw(error);
         continue;
       }
-      step = work.next(built);
+      step = work.next(built!);
     }
     return step.value;
   }
@@ -132,8 +141,8 @@ export class KernelCompiler {
     const run = async (job: Job): Promise<Built> => (await platform.packer?.buildAside?.(job)) ?? build(platform, job);
     let step = work.next();
     while (!step.done) {
-      step = await run(step.value).then(
-        (built) => work.next(built),
+      step = await (step.value ? run(step.value) : nextTurn()).then(
+        (built) => work.next(built!),
         (error) => work.throw(error),
       );
     }

@@ -1,4 +1,5 @@
 // `device.explain` and `device.prepare`: compiling a call without running it.
+import { nextTurn } from "../compile/compiler.js";
 import { withAnyTarget } from "../compile/offline.js";
 import { readsProduced } from "../base/calls.js";
 import type { Generated } from "./driver.js";
@@ -106,12 +107,12 @@ async function prepareCall(runtime: Runtime, request: PlanRequest): Promise<void
 async function prepareStages(runtime: Runtime, request: PlanRequest, fuse?: boolean): Promise<void> {
   const { compiler, driver, lifetimes, queue, variants } = runtime;
   queue.checkOpen();
-  const stages = await compiler.inTurns(() => runtime.stager.stagesOf(request, runtime.checked, fuse));
+  const stages = await compiler.aside(runtime.stager.stagesOf(request, runtime.checked, fuse));
   queue.checkOpen();
   const missing = stages.filter(({ signature }) => !variants.get(signature.key));
   const prepared = missing.map(async ({ signature }, index) => {
     // Each kernel of a chain is checked in a turn of its own.
-    for (let turn = 0; turn <= index && virtualsOf(request.call).length > 0; turn++) await compiler.turn();
+    for (let turn = 0; turn <= index && virtualsOf(request.call).length > 0; turn++) await nextTurn();
     queue.checkOpen();
     const compiled = await compiler.aside(compiler.compile(signature));
     queue.checkOpen();

@@ -3,12 +3,12 @@ import { TexelateError } from "../base/errors.js";
 import type { Triple } from "../ir/nodes.js";
 import { aliasingError } from "./launch/aliasing.js";
 import { readsProduced, type AnyCall } from "../base/calls.js";
+import { KernelCompiler } from "../compile/compiler.js";
 import { textureStateOf, type DeviceCore, type TextureState } from "./core.js";
 import type { Compiled, Driver, Generated, ImageDescription, Releasable } from "./driver.js";
 import { Lifetimes, Owned } from "./resources/lifetimes.js";
 import { ListCache, type BoundList } from "./resources/lists.js";
 import { Pool } from "./resources/pool.js";
-import { PacedCompiler } from "./pacing.js";
 import { TunedSchedules } from "./profile.js";
 import { withProduced } from "./launch/produced.js";
 import { Queue } from "./launch/queue.js";
@@ -52,7 +52,7 @@ export class Runtime implements DeviceCore, LaunchContext {
   readonly lifetimes = new Lifetimes();
   readonly variants = new VariantCache();
   readonly queue: Queue;
-  readonly compiler: PacedCompiler;
+  readonly compiler: KernelCompiler;
   readonly tuned: TunedSchedules;
   readonly checked: boolean;
   readonly maxGroups: Triple;
@@ -90,7 +90,7 @@ export class Runtime implements DeviceCore, LaunchContext {
       (warning) => this.warnings.give(warning),
     );
     this.tuned = new TunedSchedules(`${driver.backend}: ${driver.description}`, profile);
-    this.compiler = new PacedCompiler(driver, (source) => this.tuned.get(source));
+    this.compiler = new KernelCompiler(driver, (source) => this.tuned.get(source));
     this.stager = new Stager(this);
   }
 

@@ -123,7 +123,7 @@ export class FusionPlanner {
       yield* this.decide({ call: virtual.call, target: virtual.shape, count: virtual.description.size }, planning);
       producers.set(
         virtual,
-        this.estimate(signatureOf(virtual.call, virtual.shape, virtual.description.size, planning)),
+        yield* this.estimate(signatureOf(virtual.call, virtual.shape, virtual.description.size, planning)),
       );
     }
     // One that is read in two places, or through a list, stays materialised.
@@ -132,12 +132,12 @@ export class FusionPlanner {
     const renderedFor = (virtual: VirtualTexture): VirtualTexture[] =>
       candidatesOf(virtual.call).flatMap((inner) => (materialised.has(inner) ? [inner] : renderedFor(inner)));
     const candidates = candidatesOf(call);
-    let current = this.estimate(signatureOf(call, target, count, planning));
+    let current = yield* this.estimate(signatureOf(call, target, count, planning));
     for (const virtual of fuse === false ? [] : candidates) {
       const producer = producers.get(virtual);
       if (!current || !producer?.fusable) continue;
       materialised.delete(virtual);
-      const fused = this.tryEstimate(() => signatureOf(call, target, count, planning));
+      const fused = yield* this.tryEstimate(() => signatureOf(call, target, count, planning));
       if (!fused || !(fuse || (yield* this.pays(fused, current, producer, virtual, count, planning.shares)))) {
         materialised.add(virtual);
         continue;
@@ -190,22 +190,23 @@ export class FusionPlanner {
   }
 
   /** Fusing can pass a limit that the parts keep. A fault of the parts shows when they are compiled apart. */
-  private tryEstimate(signature: () => HostSignature): Option | undefined {
+  private *tryEstimate(signature: () => HostSignature): Compiling<Option | undefined> {
     try {
-      return this.estimate(signature());
+      return yield* this.estimate(signature());
     } catch (error) {
       rethrowUnlessRefusal(error);
       return undefined;
     }
   }
 
-  private estimate(signature: HostSignature): Option | undefined {
+  private *estimate(signature: HostSignature): Compiling<Option | undefined> {
     const { options } = this;
-    if (!options.has(signature.key)) {
-      if (options.size >= 4 * LIMITS.cachedKernels) options.clear();
-      const estimate = this.compiler.estimate(signature);
-      options.set(signature.key, estimate && { ...estimate, signature });
-    }
-    return options.get(signature.key);
+    if (options.has(signature.key)) return options.get(signature.key);
+    if (options.size >= 4 * LIMITS.cachedKernels) options.clear();
+    const estimate = this.compiler.estimate(signature);
+    const option = estimate && { ...estimate, signature };
+    options.set(signature.key, option);
+    yield;
+    return option;
   }
 }
