@@ -4,8 +4,7 @@ import type { BatchProgress } from "../batch/types.js";
 const LOG_MS = 10_000;
 const CLEAR_LINE = "\r\x1b[K";
 
-/** `toLocaleString` would take 20 ms to load its tables. */
-export const count = (whole: number): string => String(whole).replace(/\B(?=(\d{3})+$)/g, ",");
+export const count = (number: number): string => number.toLocaleString("en-US");
 
 export function duration(seconds: number): string {
   const whole = Math.ceil(seconds);

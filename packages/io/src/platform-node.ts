@@ -1,5 +1,5 @@
 import { TexelateError } from "@texelate/dsl";
-import { open, stat } from "node:fs/promises";
+import { open, readFile, stat } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { MessageChannel, type MessagePort } from "node:worker_threads";
 import { checkBytes } from "./errors.js";
@@ -40,26 +40,6 @@ async function openFile(path: string | URL): Promise<OpenFile> {
   return { read, close: () => file.close() };
 }
 
-/** `readFile` would make a trip to another thread for each half MiB. */
-async function readWhole(path: string | URL): Promise<Uint8Array> {
-  const file = await open(path);
-  try {
-    const status = await file.stat();
-    checkBytes("it has", status.size);
-    // A pipe does not tell its length.
-    if (!status.isFile() || status.size === 0) return await file.readFile();
-    const bytes = Buffer.allocUnsafeSlow(status.size);
-    for (let length = 0; length < bytes.length;) {
-      const { bytesRead } = await file.read(bytes, length, bytes.length - length);
-      if (bytesRead === 0) return bytes.subarray(0, length);
-      length += bytesRead;
-    }
-    return bytes;
-  } finally {
-    await file.close();
-  }
-}
-
 let nowhere: MessagePort | undefined;
 
 /** V8 lets tens of MiB of dead buffers gather. One that is sent through a closed port is freed at once. */
@@ -73,7 +53,11 @@ function release({ buffer, length }: Uint8Array): void {
 export const platform: Platform = {
   // sharp would take a band of measurements for alpha, and spoil the alpha of inks.
   canShrink: ({ model, format }) => !model || (model !== "bands" && !format.startsWith("rgba")),
-  read: (source) => (isRemote(source) ? download(source) : readWhole(source)),
+  async read(source) {
+    if (isRemote(source)) return download(source);
+    checkBytes("it has", (await stat(source)).size);
+    return readFile(source);
+  },
   release,
   open: (source) => (isRemote(source) ? openUrl(source) : openFile(source)),
   write: async (path, bytes) => replaceFile(path instanceof URL ? fileURLToPath(path) : path, bytes),

@@ -49,15 +49,9 @@ function prepareRepacking(device: Device, format: Format, layout?: { order: "bgr
   const known = repackings.get(device.limits) ?? new Map<string, Promise<void>>();
   const key = `${format} ${layout?.order}`;
   // A fault is left for the write itself to report.
-  if (!known.has(key))
-    repackings.set(
-      device.limits,
-      known.set(
-        key,
-        prepare().catch(() => {}),
-      ),
-    );
-  return known.get(key)!;
+  const prepared = known.get(key) ?? prepare().catch(() => {});
+  repackings.set(device.limits, known.set(key, prepared));
+  return prepared;
 }
 
 export async function upload(device: Device, decoded: Image, options: Loading): Promise<Texture> {
