@@ -14,6 +14,8 @@ const ENDS = 128;
 const HOPELESS = 20;
 /** Milliseconds. A run this long is timed once. */
 const STEADY = 250;
+/** Milliseconds. The CPU's threads start as the work grows, and are all running by then. */
+const RAMP = 200;
 
 export function check(problem: Problem, prepared: Prepared): Promise<void> {
   const { length } = problem;
@@ -28,7 +30,10 @@ export async function checkAndTime(device: Device, problem: Problem, job: Prepar
   job.queue();
   await check(problem, job);
   const once = await device.time(job.queue);
-  return once > STEADY ? { median: once } : measure(device, job.queue);
+  if (once > STEADY) return { median: once };
+  const ramped = performance.now() + (device.backend === "cpu" ? RAMP : 0);
+  while (performance.now() < ramped) await device.time(job.queue);
+  return measure(device, job.queue);
 }
 
 async function trySmall(device: Device, kernel: NaiveKernel): Promise<void> {
