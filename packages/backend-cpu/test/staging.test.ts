@@ -16,6 +16,7 @@ const bitsOf = ({ buffer }: ArrayBufferView): Buffer => Buffer.from(buffer);
 
 const SHARED = /neighbouring windows share/;
 const SKEWED = /Two rows go through/;
+const NESTED = /window inside a window/;
 const MODES = ["clamp", "repeat", "mirror", "reflect101", "border"] as const;
 
 /** No two orders of its taps give the same. */
@@ -65,6 +66,28 @@ const bell = texelKernel((at: Texel, source: Texture2D<f32>, r: i32) => {
   return sum;
 });
 
+const byRows = texelKernel((at: Texel, source: Texture2D<Vec4>, r: i32) => {
+  let sum = vec4(0);
+  for (let y = -r; y <= r; y++) {
+    let row = vec4(0);
+    for (let x = -r; x <= 3; x++) row = vec4(row * 0.9 + source.load(at.xy + ivec2(x, y)) * sqrt(x * x + 0.3));
+    sum = vec4(sum * 0.7 + row);
+  }
+  return sum;
+});
+
+const along = texelKernel((at: Texel, source: Texture2D<Vec4>, r: i32) => {
+  let sum = vec4(0);
+  for (let x = -r; x <= r; x++) sum = vec4(sum * 0.9 + source.load(at.xy + ivec2(x, 0)));
+  return sum;
+});
+
+const down = texelKernel((at: Texel, source: Texture2D<Vec4>, r: i32) => {
+  let sum = vec4(0);
+  for (let y = -r; y <= r; y++) sum = vec4(sum * 0.7 + source.load(at.xy + ivec2(0, y)));
+  return sum;
+});
+
 const gamma = texelKernel((at: Texel, source: Texture2D<Vec4>, r: i32) => pow(source.load(at.xy), vec4(r * 0.3 + 1)));
 
 /** Several tiles with odd ends, a window wider than the picture, one of a single row, and an empty one. */
@@ -106,6 +129,29 @@ async function compare(reference: Device, filter, format, address, decisions: re
 test.for(MODES)("two rows keep the order of a window's taps, at a %s edge", (address) =>
   compare(js, fading, "rgba8unorm", address, [SHARED, SKEWED]),
 );
+
+test.for(["clamp", "border"])("a window inside a window keeps a %s edge", (address) =>
+  compare(js, byRows, "rgba8unorm", address, [SHARED, NESTED]),
+);
+
+test("a fused pass along rows is staged, and still clamps a reader that is wider", async () => {
+  const fused = await cpu.open({ threads: 1 });
+  overrideChoices(fused, { fuse: true });
+  const size = [301, 37] as const;
+  for (const width of [301, 305]) {
+    const [expected, actual] = await Promise.all(
+      [js, fused].map(async (device) => {
+        const source = device.texture({ size, format: "rgba8unorm", data: noise(4 * size[0] * size[1]) });
+        const target = device.texture({ size: [width, 39], format: "rgba32float" });
+        const call = down(along(source, 3).asTexture({ size, format: "rgba32float" }), 2);
+        if (device === fused) expect(device.explain(call, target).decisions.join(" ")).toMatch(NESTED);
+        device.render(target, call);
+        return bitsOf(await target.read());
+      }),
+    );
+    expect(actual.equals(expected), `${width}`).toBe(true);
+  }
+});
 
 test.for(MODES)("taps that are written out keep a %s edge", async (address) => {
   await compare(js, cross, "rgba8unorm", address, [SHARED]);

@@ -2,7 +2,7 @@
 // Decoding then happens once at the end, or never, where the result is encoded again.
 import { constant, mapBodies, mapOperands, op, ref, visitStmts } from "@texelate/dsl/backend";
 import type { Body, Expr, Op, Span, Stmt, Variable } from "@texelate/dsl/backend";
-import { createCurves, type Curve } from "./curves.js";
+import { createCurves, EXACT, type Curve } from "./curves.js";
 
 /** Where the bytes of four neighbouring texels lie in a vector that was loaded from their texture. */
 export interface Layout {
@@ -33,10 +33,6 @@ export interface Recoded {
 type Kind = Pick<Coded, "curve" | "layout">;
 type Extreme = "min" | "max";
 
-/** These give the same bits on the host as in a kernel. */
-const EXACT: ReadonlySet<string> = new Set(
-  "add sub mul div min max neg abs and or shl shr convert bitcast floor trunc roundEven".split(" "),
-);
 const PREFERS: Partial<Record<Op, Extreme>> = { lt: "min", le: "min", gt: "max", ge: "max" };
 /** Each round settles variables one step further from the texels. */
 const MOST_ROUNDS = 8;

@@ -19,6 +19,11 @@ export interface Curves {
   apply(name: Op, type: Scalar, args: readonly (Curve | Expr)[]): Curve | undefined;
 }
 
+/** These give the same bits on the host as in a kernel. */
+export const EXACT: ReadonlySet<string> = new Set(
+  "add sub mul div min max neg abs and or shl shr convert bitcast floor trunc roundEven".split(" "),
+);
+
 const MOST_OPERATIONS = 24;
 
 export function createCurves(): Curves {

@@ -1,11 +1,13 @@
 // Finds, for a launch, the box of ids in which a kernel's assumptions hold.
-import type { Range, Triple } from "@texelate/dsl/backend";
+import { visitExpr, type Range, type Triple } from "@texelate/dsl/backend";
 import { rangeOfSum, rangesOfAtoms, type Atom, type Sum } from "./sums.js";
 
 export interface Assumptions {
   readonly atoms: readonly Atom[];
   /** None of these is negative. */
   readonly conditions: readonly Sum[];
+  /** The box is one of workgroups. */
+  readonly ofGroups: boolean;
 }
 
 /** The start and the end on each axis, as a `RunBox` takes them. */
@@ -28,7 +30,7 @@ function leastMargin(most: number, passes: (margin: number) => boolean): number 
 }
 
 /** Grows a box from the middle id, one side at a time. */
-function search({ atoms, conditions }: Assumptions, uniforms: Uint32Array, count: Triple): Box {
+function search({ atoms, conditions, ofGroups }: Assumptions, uniforms: Uint32Array, count: Triple): Box {
   function holds([x0, x1, y0, y1, z0, z1]: Box): boolean {
     const ids: Triple<Range> = [
       [x0, x1 - 1],
@@ -49,6 +51,7 @@ function search({ atoms, conditions }: Assumptions, uniforms: Uint32Array, count
     const passes = (margin: number): boolean => holds(box.with(side, whole[side] + inwards * margin));
     box[side] = whole[side] + inwards * leastMargin(Math.abs(whole[side] - box[side]), passes);
   }
+  if (ofGroups) return box;
   // The edges then consist of whole vectors, and the interior's stores are aligned.
   box[0] = Math.ceil(box[0] / LANES) * LANES;
   if (box[1] < count[0]) box[1] -= box[1] % LANES;
@@ -56,7 +59,9 @@ function search({ atoms, conditions }: Assumptions, uniforms: Uint32Array, count
 }
 
 export function createSearch(assumptions: Assumptions): (uniforms: Uint32Array, count: Triple) => Box {
-  const read = assumptions.atoms.flatMap((atom) => (atom.kind === "uniform" ? [atom.index] : []));
+  const read: number[] = [];
+  for (const atom of assumptions.atoms)
+    if (atom.kind === "uniform") visitExpr(atom.value, (expr) => expr.kind === "uniform" && read.push(expr.index));
   const found = new Map<string, Box>();
   return (uniforms, count) => {
     const key = `${count} ${read.map((index) => uniforms[index])}`;

@@ -16,7 +16,7 @@ import {
 } from "@texelate/dsl/backend";
 import type { Body, Expr, Program, Stmt, Variable } from "@texelate/dsl/backend";
 import type { Assumptions } from "./search.js";
-import { atomsOf, fixed, minus, moved, plus, type Sum } from "./sums.js";
+import { atomsOf, fixed, minus, moved, plus, type Atom, type Sum } from "./sums.js";
 import { createSymbols, within, type Guess, type Needs } from "./symbols.js";
 
 type Of<Kind extends Stmt["kind"]> = Extract<Stmt, { kind: Kind }>;
@@ -24,6 +24,7 @@ type Of<Kind extends Stmt["kind"]> = Extract<Stmt, { kind: Kind }>;
 /** How an access moves with the ids. */
 export interface Reach {
   readonly stores: boolean;
+  readonly isTexel: boolean;
   readonly inLoop: boolean;
   /** Along x: it stays, moves by a small constant, or moves by a large one or by one that is only known at the launch. */
   readonly across: "none" | "constant" | "variable" | "unknown";
@@ -83,10 +84,10 @@ function countingOf({ label, body }: Of<"loop">): Counting | undefined {
 /** Undefined for a kernel that calls helpers, which all copies of it would have to share. With `inAllRows` the clamps
  * of rows stay, which costs little as the lanes share a row, and leaves the top and the bottom in the interior. */
 export function specialise(program: Program, inAllRows = true): Interior | undefined {
-  if (program.workgroup || program.checked || usageOf(program).statements.has("call")) return undefined;
+  if (program.checked || usageOf(program).statements.has("call")) return undefined;
   let isGrid = program.kind === "texels";
   visitExprs(program.body, (expr) => (isGrid ||= expr.kind === "input" && expr.axis > 0));
-  const symbols = createSymbols(isGrid, inAllRows);
+  const symbols = createSymbols(isGrid, inAllRows, program.workgroup);
   const { guess, follows, spell } = symbols;
   /** The strictest for each list of terms. */
   const conditions = new Map<string, Sum>();
@@ -125,15 +126,28 @@ export function specialise(program: Program, inAllRows = true): Interior | undef
     return expr.args[2 - outcome];
   }
 
-  function index(expr: Expr, stores: boolean): Expr {
+  /** The id, or the id over a power of two, whose lanes `spread.ts` can tell. */
+  function isStretched(atom: Atom): boolean {
+    if (atom.kind !== "op") return true;
+    const [{ terms }, by] = atom.args;
+    if (atom.op !== "shr" || by.terms.length > 0 || terms.length !== 1) return false;
+    return terms[0].length === 2 && terms[0][0] === 1 && symbols.atoms[terms[0][1]].kind === "id";
+  }
+
+  function index(expr: Expr, { kind }: Stmt): Expr {
+    const access = {
+      stores: kind !== "load" && kind !== "rawLoad",
+      isTexel: kind.startsWith("raw"),
+      inLoop: loops > 0,
+    };
     const guessed = guess(expr);
     if (!guessed) {
-      reaches.push({ stores, inLoop: loops > 0, across: "unknown", followsRows: true, index: expr });
+      reaches.push({ ...access, across: "unknown", followsRows: true, index: expr });
       return expr;
     }
     const { sum, needs } = guessed;
     const moving = sum.terms.filter((term) => follows({ terms: [term], constant: 0 }, 0));
-    const isPlain = atomsOf({ terms: moving, constant: 0 }).every((number) => symbols.atoms[number].kind !== "op");
+    const isPlain = atomsOf({ terms: moving, constant: 0 }).every((number) => isStretched(symbols.atoms[number]));
     const across =
       moving.length === 0
         ? "none"
@@ -148,8 +162,7 @@ export function specialise(program: Program, inAllRows = true): Interior | undef
     const isSteady = others.length === 0 && factors.length === 1 && symbols.atoms[factors[0]].kind === "id";
     const spelled = spell(sum, expr.type);
     reaches.push({
-      stores,
-      inLoop: loops > 0,
+      ...access,
       across,
       followsRows: follows(sum, 1),
       index: spelled,
@@ -259,10 +272,12 @@ export function specialise(program: Program, inAllRows = true): Interior | undef
       case "load":
       case "store":
       case "atomic":
-        return { ...stmt, index: index(stmt.index, stmt.kind !== "load"), guard: unguarded(stmt.guard) };
+        // Often only some of a group's threads come here, which its bounds would then rule out for all.
+        if (program.workgroup && stmt.memory.space !== "device") return stmt;
+        return { ...stmt, index: index(stmt.index, stmt), guard: unguarded(stmt.guard) };
       case "rawLoad":
       case "rawStore":
-        return { ...stmt, offset: index(stmt.offset, stmt.kind === "rawStore") };
+        return { ...stmt, offset: index(stmt.offset, stmt) };
       default:
         return mapBodies(stmt, rewrite);
     }
@@ -271,7 +286,11 @@ export function specialise(program: Program, inAllRows = true): Interior | undef
   const { body } = removeDeadCode({ ...entryOf(program), body: rewrite(program.body) });
   return {
     program: { ...program, body },
-    assumptions: { atoms: symbols.atoms, conditions: [...conditions.values()] },
+    assumptions: {
+      atoms: symbols.atoms,
+      conditions: [...conditions.values()],
+      ofGroups: program.workgroup !== undefined,
+    },
     reaches,
   };
 }

@@ -1,6 +1,7 @@
 // Integer expressions as polynomials in ids, uniforms and loop counters. They are plain data, since the bounds that
 // they take are only known at a launch.
-import { rangeOfOp, rangeOfType, type Axis, type Op, type Range, type Triple } from "@texelate/dsl/backend";
+import { rangeOfOp, rangeOfType, type Axis, type Expr, type Op, type Range, type Triple } from "@texelate/dsl/backend";
+import { valueOf } from "../uniforms.js";
 
 export type Integer = "i32" | "u32";
 
@@ -18,7 +19,7 @@ export interface Sum {
 /** An atom mentions only those before it. */
 export type Atom =
   | { readonly kind: "id"; readonly axis: Axis }
-  | { readonly kind: "uniform"; readonly type: Integer; readonly index: number }
+  | { readonly kind: "uniform"; readonly value: Expr }
   | { readonly kind: "counter"; readonly least: Sum; readonly most: Sum }
   | { readonly kind: "op"; readonly type: Integer; readonly op: Op; readonly args: readonly Sum[] };
 
@@ -75,7 +76,7 @@ export function rangesOfAtoms(atoms: readonly Atom[], uniforms: Uint32Array, ids
     if (atom.kind === "id") {
       ranges.push(ids[atom.axis]);
     } else if (atom.kind === "uniform") {
-      const value = atom.type === "i32" ? uniforms[atom.index] | 0 : uniforms[atom.index];
+      const value = valueOf(atom.value, uniforms);
       ranges.push([value, value]);
     } else if (atom.kind === "counter") {
       const [least] = rangeOfSum(atom.least, ranges);

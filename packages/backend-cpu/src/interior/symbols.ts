@@ -1,6 +1,7 @@
 // Reads a kernel's indices as sums, guessing that its clamps and wraps along x change nothing.
-import { constant, op, rangeOfType } from "@texelate/dsl/backend";
-import type { Axis, Expr, Op, Scalar, Variable } from "@texelate/dsl/backend";
+import { constant, input, op, rangeOfType } from "@texelate/dsl/backend";
+import type { Axis, Expr, Op, Scalar, Triple, Variable } from "@texelate/dsl/backend";
+import { inUniforms } from "../uniforms.js";
 import { atomsOf, fixed, minus, moved, plus, single, times, type Atom, type Integer, type Sum } from "./sums.js";
 
 /** Sums that must not be negative. */
@@ -50,13 +51,17 @@ export function within(sum: Sum, type: Scalar): Needs {
   return [moved(sum, -low), minus(fixed(high), sum)];
 }
 
-/** `isGrid` is false where x may be a flat index, whose remainder is then a column and no wrapped position. */
-export function createSymbols(isGrid: boolean, inAllRows: boolean): Symbols {
+/** `isGrid` is false where x may be a flat index, whose remainder is then a column and no wrapped position.
+ * With workgroups, a group takes the place of an id, and a thread's place in it is a counter. */
+export function createSymbols(isGrid: boolean, inAllRows: boolean, workgroup?: Triple): Symbols {
   const atoms: Atom[] = [];
   const facts: { readonly expr: Expr; readonly axes: readonly Axis[]; readonly depth: number }[] = [];
   const numbers = new Map<string, number>();
   const values = new Map<Variable, Guess | undefined>();
   const tests = new Map<Variable, { readonly outcomes: Outcomes; readonly compared: readonly Guess[] }>();
+
+  /** The variables that depend on uniforms alone, in terms of those. */
+  const ofUniforms = new Map<Variable, Expr>();
 
   const follows = (sum: Sum, ...axes: Axis[]): boolean =>
     atomsOf(sum).some((number) => facts[number].axes.some((axis) => axes.includes(axis)));
@@ -78,6 +83,22 @@ export function createSymbols(isGrid: boolean, inAllRows: boolean): Symbols {
       facts.push({ expr, axes, depth: added.kind === "op" ? depthOf(parts) + 1 : 0 });
     }
     return single(numbers.get(key)!);
+  }
+
+  const locals = workgroup?.map((size, axis) =>
+    size > 1
+      ? atom({ kind: "counter", least: fixed(0), most: fixed(size - 1) }, input("local", axis as Axis))
+      : fixed(0),
+  );
+
+  function sumOfInput({ input: name, axis }: Expr & { kind: "input" }): Sum | undefined {
+    if (!locals) return name === "id" ? atom({ kind: "id", axis }, input(name, axis)) : undefined;
+    const group = atom({ kind: "id", axis }, input("group", axis));
+    return name === "id"
+      ? plus(times(group, fixed(workgroup![axis])), locals[axis])
+      : name === "group"
+        ? group
+        : locals[axis];
   }
 
   function spell({ terms, constant: offset }: Sum, type: Scalar): Expr {
@@ -171,6 +192,18 @@ export function createSymbols(isGrid: boolean, inAllRows: boolean): Symbols {
     return result && { sum: result.sum, needs: [...operands, result].flatMap(({ needs }) => needs) };
   }
 
+  function guessFixed(expr: Expr): Guess | undefined {
+    const value = inUniforms(expr, ofUniforms);
+    return value && { sum: atom({ kind: "uniform", value }, value), needs: [] };
+  }
+
+  function define(variable: Variable, value: Expr): void {
+    if (variable.type === "bool") tests.set(variable, readTest(value));
+    else values.set(variable, guess(value));
+    const whole = inUniforms(value, ofUniforms);
+    if (whole) ofUniforms.set(variable, whole);
+  }
+
   function guess(expr: Expr): Guess | undefined {
     const { type } = expr;
     if (type === "bool") return undefined;
@@ -182,11 +215,13 @@ export function createSymbols(isGrid: boolean, inAllRows: boolean): Symbols {
         return values.get(expr.variable);
       case "uniform":
         if (type === "f32") return undefined;
-        return { sum: atom({ kind: "uniform", type, index: expr.index }, expr), needs: [] };
-      case "input":
-        return expr.input === "id" ? { sum: atom({ kind: "id", axis: expr.axis }, expr), needs: [] } : undefined;
+        return { sum: atom({ kind: "uniform", value: expr }, expr), needs: [] };
+      case "input": {
+        const sum = sumOfInput(expr);
+        return sum && { sum, needs: [] };
+      }
       case "op": {
-        const result = guessOp(expr);
+        const result = guessOp(expr) ?? guessFixed(expr);
         if (!result || result.sum.terms.length > MOST_TERMS) return undefined;
         const needs = [...new Set(result.needs)];
         const factors = [result.sum.constant, ...result.sum.terms.map(([factor]) => factor)];
@@ -242,8 +277,7 @@ export function createSymbols(isGrid: boolean, inAllRows: boolean): Symbols {
     follows,
     spell,
     bind: (variable, value) => void values.set(variable, value),
-    define: (variable, value) =>
-      void (variable.type === "bool" ? tests.set(variable, readTest(value)) : values.set(variable, guess(value))),
+    define,
     outcomes: (test) => readTest(test).outcomes,
   };
 }

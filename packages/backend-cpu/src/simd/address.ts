@@ -2,12 +2,14 @@
 // address arithmetic, each part is hoisted as far as it can go, and consecutive addresses show as such.
 import { depthOf, vectorConstant, type Code } from "../wasm/code.js";
 import type { Local, Operand } from "../wasm/steps.js";
-import { LANES, wordOf, type Lanes } from "./lanes.js";
+import { LANES, scalarProduct, scalarSum, wordOf, type Lanes, type Spread } from "./lanes.js";
 import { MOST_DISPLACEMENT } from "./layout.js";
 
 /** For lane i it is `scattered[i] + i * stride + base + offset`, and all but `offset` wraps at 32 bits. */
 export interface Address {
   readonly scattered?: Local;
+  /** The same, where it is constant. */
+  readonly fixed?: readonly number[];
   readonly stride: number;
   readonly base: Operand;
   readonly offset: number;
@@ -16,17 +18,12 @@ export interface Address {
 /** Bounds the work on an index whose expression is large. */
 const MOST_TERMS = 48;
 
+/** What each lane adds to the base and the offset, unless that is only known at run time. */
+export function displacementsOf({ scattered, fixed, stride }: Address): number[] | undefined {
+  return scattered && !fixed ? undefined : LANES.map((lane) => ((fixed?.[lane] ?? 0) + lane * stride) | 0);
+}
+
 export const isUniform = ({ scattered, stride }: Address): boolean => !scattered && stride === 0;
-
-function scalarSum(code: Code, a: Operand, b: Operand): Operand {
-  if (typeof a === "number" && typeof b === "number") return (a + b) | 0;
-  return a === 0 ? b : b === 0 ? a : code.op("i32.add", a, b);
-}
-
-function scalarProduct(code: Code, a: Operand, b: Operand): Operand {
-  if (typeof a === "number" && typeof b === "number") return Math.imul(a, b);
-  return a === 0 || b === 1 ? a : a === 1 ? b : code.op("i32.mul", a, b);
-}
 
 /** An address whose base is still a list of terms. */
 type Parts = Omit<Address, "base"> & { readonly terms: readonly Operand[] };
@@ -40,6 +37,7 @@ function sum(code: Code, a: Parts, b: Parts): Parts {
   return {
     scattered:
       a.scattered && b.scattered ? code.op("i32x4.add", a.scattered, b.scattered) : (a.scattered ?? b.scattered),
+    fixed: a.scattered && b.scattered ? undefined : (a.fixed ?? b.fixed),
     stride: (a.stride + b.stride) | 0,
     terms: [...a.terms, ...b.terms],
     offset: (a.offset + b.offset) | 0,
@@ -47,7 +45,7 @@ function sum(code: Code, a: Parts, b: Parts): Parts {
 }
 
 /** A factor that is not a constant needs a stride of zero. */
-function product(code: Code, { scattered, stride, terms, offset }: Parts, factor: Operand): Parts {
+function product(code: Code, { scattered, fixed, stride, terms, offset }: Parts, factor: Operand): Parts {
   if (typeof factor !== "number") {
     const lanes = scattered && code.op("i32x4.mul", scattered, code.op("i32x4.splat", factor));
     const base = scalarSum(code, total(code, terms), offset);
@@ -60,19 +58,27 @@ function product(code: Code, { scattered, stride, terms, offset }: Parts, factor
       : code.op("i32x4.mul", vector, code.op("i32x4.splat", factor));
   return {
     scattered: factor === 1 ? scattered : scattered && times(scattered),
+    fixed: fixed?.map((at) => Math.imul(at, factor)),
     stride: Math.imul(stride, factor),
     terms: terms.map((term) => scalarProduct(code, term, factor)),
     offset: Math.imul(offset, factor),
   };
 }
 
+function partsOf(code: Code, { base, offsets: [offset, ...rest] }: Spread): Parts {
+  const fixed = [0, ...rest.map((at) => (at - offset) | 0)];
+  if (fixed.every((at, lane) => at === lane * fixed[1])) return { stride: fixed[1], terms: [base], offset };
+  return { scattered: vectorConstant(code, Int32Array.from(fixed)), fixed, stride: 0, terms: [base], offset };
+}
+
 /** `base + index * step`. The offset that comes out is small enough to go in an instruction. */
 export function addressOf(code: Code, base: Lanes, index: Lanes, step: number): Address {
   let budget = MOST_TERMS;
 
-  function split({ value, uniform, first, made }: Lanes): Parts {
+  function split(lanes: Lanes): Parts {
+    const { value, uniform, spread, made } = lanes;
     if (typeof value === "number") return { stride: 0, terms: [], offset: value };
-    if (first !== undefined) return { stride: 1, terms: [first], offset: 0 };
+    if (spread) return partsOf(code, spread);
     const whole = { scattered: uniform ? undefined : value, stride: 0, terms: uniform ? [value] : [], offset: 0 };
     if (!made || (uniform && value.depth === 0) || budget-- <= 0) return whole;
     const [a, b] = made.args;
@@ -92,10 +98,11 @@ export function addressOf(code: Code, base: Lanes, index: Lanes, step: number): 
 }
 
 /** Less the offset. */
-export function laneAddresses(code: Code, { scattered, stride, base }: Address): Operand[] {
-  return LANES.map((lane) =>
-    scalarSum(code, scattered ? wordOf(code, scattered, lane) : 0, scalarSum(code, base, lane * stride)),
-  );
+export function laneAddresses(code: Code, address: Address): Operand[] {
+  const { scattered, stride, base } = address;
+  const displacements = displacementsOf(address);
+  if (displacements) return displacements.map((at) => scalarSum(code, base, at));
+  return LANES.map((lane) => scalarSum(code, wordOf(code, scattered!, lane), scalarSum(code, base, lane * stride)));
 }
 
 /** Less the offset. */

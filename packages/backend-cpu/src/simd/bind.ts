@@ -93,7 +93,10 @@ export function createBinder(
     const places = offsets.slice(copies.length);
     const tile = places[0] ? staged!.tile : undefined;
     if (tile) words.set([staged!.rows, ...sheets.flatMap(({ margins }, i) => [places[i], ...margins])], table.stage);
-    (tile ? [undefined, count, ...sheets.map((sheet) => sheet.count)] : [count]).forEach((own, i) => {
+    (tile
+      ? [undefined, count, ...sheets.map((sheet) => sheet.count)]
+      : [interiors[0]?.ofGroups ? launch.groups : count]
+    ).forEach((own, i) => {
       if (own && searches[i] && !isFlat) words.set(searches[i](uniforms, own), table.interiors + i * BOX_WORDS);
     });
 

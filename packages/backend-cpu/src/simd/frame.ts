@@ -2,6 +2,7 @@
 import { rangeOfLeaf } from "@texelate/dsl/backend";
 import type { Divergence, Expr, Func, Memory, PrintedOp, Program, Scalar, Stmt, Variable } from "@texelate/dsl/backend";
 import type { Layout } from "../bytes/codes.js";
+import type { Curves } from "../bytes/curves.js";
 import type { Reach } from "../interior/specialise.js";
 import type { Code } from "../wasm/code.js";
 import type { Local, Operand, WasmFunction } from "../wasm/steps.js";
@@ -20,6 +21,8 @@ export interface Unit {
   readonly program: Program;
   readonly divergence: Divergence;
   readonly merges: Merges;
+  readonly unfinishedStores: ReadonlySet<Stmt>;
+  readonly curves: Curves;
   /** The mutable variables that hold bytes. */
   readonly bytes?: ReadonlyMap<Variable, Layout>;
   /** In the interior, how each access moves with the ids. */
@@ -64,7 +67,7 @@ export const LARGEST_EXTENT = 65536;
 export function apply({ code, unit }: Frame, op: PrintedOp, type: Scalar, ...args: Lanes[]): Lanes {
   const host = (name: HostFunction, ...vectors: Local[]): Local =>
     code.opWith("call", [unit.indexOf(name)], ...vectors);
-  return applyOp({ code, host }, op, type, ...args);
+  return applyOp({ code, host, curves: unit.curves }, op, type, ...args);
 }
 
 export function u32({ code }: Frame, value: number): Lanes {

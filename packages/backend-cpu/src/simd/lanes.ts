@@ -6,6 +6,13 @@ import type { Local, Operand } from "../wasm/steps.js";
 
 export const LANES = [0, 1, 2, 3] as const;
 
+/** Lane i is `base + offsets[i]`, and the base ends in at least so many zero bits. */
+export interface Spread {
+  readonly base: Operand;
+  readonly offsets: readonly number[];
+  readonly zeros: number;
+}
+
 /** Facts hold for the lanes that are running. The others may hold anything. */
 export interface Lanes {
   readonly type: Scalar;
@@ -19,8 +26,7 @@ export interface Lanes {
   readonly range?: Range;
   /** A float with no fraction. */
   readonly whole?: boolean;
-  /** Lane i is `first + i`. */
-  readonly first?: Operand;
+  readonly spread?: Spread;
   /** Lane i is byte `first + i * step` of this vector. */
   readonly bytes?: { readonly vector: Local; readonly first: number; readonly step: 1 | 4 };
   /** The operation that gave it. */
@@ -40,10 +46,10 @@ export function constantLanes(code: Code, type: Scalar, constant: number): Lanes
   return { ...uniform(type, value), constant, range, whole: Number.isInteger(constant) };
 }
 
-/** The i32s `first`, `first + 1` and so on. */
-export function consecutive(code: Code, first: Operand): Lanes {
+/** The i32s `first`, `first + 1` and so on, from a multiple of four. `base` is the same number, for addresses. */
+export function consecutive(code: Code, first: Operand, base = first): Lanes {
   const value = code.op("i32x4.add", code.op("i32x4.splat", first), vectorConstant(code, Int32Array.from(LANES)));
-  return { ...varying("i32", value), first };
+  return { ...varying("i32", value), spread: { base, offsets: LANES, zeros: 2 } };
 }
 
 export function vectorOf(code: Code, lanes: Lanes): Local {
@@ -53,6 +59,16 @@ export function vectorOf(code: Code, lanes: Lanes): Local {
   if (type === "f32") return constant === undefined ? code.op("f32x4.splat", value) : floats(code, constant);
   if (constant !== undefined) return integers(code, type === "bool" ? -constant : constant);
   return code.op("i32x4.splat", type === "bool" ? code.op("i32.sub", 0, value) : value);
+}
+
+export function scalarSum(code: Code, a: Operand, b: Operand): Operand {
+  if (typeof a === "number" && typeof b === "number") return (a + b) | 0;
+  return a === 0 ? b : b === 0 ? a : code.op("i32.add", a, b);
+}
+
+export function scalarProduct(code: Code, a: Operand, b: Operand): Operand {
+  if (typeof a === "number" && typeof b === "number") return Math.imul(a, b);
+  return a === 0 || b === 1 ? a : a === 1 ? b : code.op("i32.mul", a, b);
 }
 
 /** The value in the form that a variable of that kind holds. */

@@ -9,6 +9,7 @@ import {
   visitStmts,
 } from "@texelate/dsl/backend";
 import type { Divergence, Expr, Func, Program, Stmt } from "@texelate/dsl/backend";
+import { createCurves } from "../bytes/curves.js";
 import { createCode } from "../wasm/code.js";
 import { MOST_LOCALS, tooMuchCode, type Import, type WasmModule } from "../wasm/encode.js";
 import { Place, removeDeadSteps, type WasmFunction } from "../wasm/steps.js";
@@ -20,14 +21,15 @@ import { addAnchors } from "./anchors.js";
 import { giveResults, passedInput, receiveArguments } from "./calls.js";
 import type { Copy } from "./copies.js";
 import { planMerges, withSlots } from "./merging.js";
-import { overWorkgroups, variesInWorkgroup } from "./over-workgroups.js";
+import { variesInWorkgroup } from "./over-workgroups.js";
 import type { Frame, InputExpr, Unit } from "./frame.js";
 import { LANES } from "./lanes.js";
 import { createArena, layOutTable, packConstants, VECTOR_BYTES, type Table, type TableLayout } from "./layout.js";
 import type { HostFunction } from "./math.js";
 import { vectorise } from "./statements.js";
 import { eitherOf, overStages } from "./regions.js";
-import { addSweep } from "./sweep.js";
+import { addGroupSweep, addSweep } from "./sweep.js";
+import { findUnfinishedStores } from "./textures.js";
 
 export interface VectorisedProgram {
   readonly module: WasmModule;
@@ -137,13 +139,20 @@ export function vectoriseProgram(program: Program, staging?: Staging, flat?: Fla
     program,
     divergence: divergenceOf(program),
     merges,
+    unfinishedStores: findUnfinishedStores(program),
+    curves: createCurves(),
     table: layOutTable(program, merges.copies.length, sheets.length),
     scratch,
     planes: sheets.flatMap(({ planes }, i) => planes.map((offset) => ({ origin: origins[i], offset }))),
     constants: constants.offsets,
     passedInputs: inputsOf(helpers),
     inputVaries,
-    with: (version) => ({ ...unit, program: version, divergence: divergenceOf(version) }),
+    with: (version) => ({
+      ...unit,
+      program: version,
+      divergence: divergenceOf(version),
+      unfinishedStores: findUnfinishedStores(version),
+    }),
     add: (func) => add({ ...func, body: addAnchors(func.body, func.params[1], sink) }),
     indexOf(callee) {
       if (!indices.has(callee)) {
@@ -159,13 +168,15 @@ export function vectoriseProgram(program: Program, staging?: Staging, flat?: Fla
   );
 
   const boxAt = (index: number): number => unit.table.interiors + index * BOX_WORDS;
-  const general = workgroup ? undefined : addSweep(unit, program, staging?.isSure ? {} : { box: boxAt(0) });
+  const general = workgroup
+    ? addGroupSweep(unit, workgroup, boxAt(0))
+    : addSweep(unit, program, staging?.isSure ? {} : { box: boxAt(0) });
   const staged = staging && addSweep(unit, staging.consume, { box: boxAt(1), skewed: staging.skewed });
   const fills = (staging?.fills ?? []).map(({ program: fill, recoded }, i) =>
     addSweep(unit, fill, { box: sheets[i].follows[0] ? boxAt(2 + i) : undefined, recoded }),
   );
   const sweep = staged ?? general;
-  let entry = general?.entry ?? unit.add(overWorkgroups(unit, workgroup!));
+  let entry = general.entry;
   if (staging) {
     const entries = { general: entry, consume: staged!.entry, fills: fills.map((fill) => fill.entry) };
     entry = add(overStages({ stage: staging.stage, words: unit.table.stage, origins, ...entries }));
@@ -174,11 +185,13 @@ export function vectoriseProgram(program: Program, staging?: Staging, flat?: Fla
     entry = add(eitherOf(unit.table.isGrid, entry, addSweep(unit, flat.program, {}).entry));
     decisions.push("The id's remainder and quotient become columns and rows, if the count is a whole number of rows.");
   }
-  if (sweep?.assumptions)
+  if (sweep.assumptions && workgroup)
+    decisions.push("Away from the edges, workgroups run with no clamps or range checks.");
+  else if (sweep.assumptions)
     decisions.push(`Away from the edges, ids run ${sweep.step.join("×")} at a time, with no clamps or range checks.`);
-  if (sweep?.patch?.isSkewed) decisions.push("Two rows go through the window together, and share each read.");
-  if (sweep?.patch?.transposes) decisions.push("Columns of memory are read or written in blocks of 4×4.");
-  if (sweep?.comparesBytes) decisions.push("8-bit texels are compared as bytes, before they are decoded.");
+  if (sweep.patch?.isSkewed) decisions.push("Two rows go through the window together, and share each read.");
+  if (sweep.patch?.transposes) decisions.push("Columns of memory are read or written in blocks of 4×4.");
+  if (sweep.comparesBytes) decisions.push("8-bit texels are compared as bytes, before they are decoded.");
   const merged = withSlots(unit, entry);
   if (merged) add(merged);
   return {
@@ -190,8 +203,8 @@ export function vectoriseProgram(program: Program, staging?: Staging, flat?: Fla
     interiors: [general, staged, ...fills].map((own) => own?.assumptions),
     stage: staging?.stage,
     gridWidth: flat?.width,
-    streams: !staging && Boolean(sweep?.streams),
-    grain: sweep?.step ?? [1, 1],
+    streams: !staging && Boolean(sweep.streams),
+    grain: sweep.step,
     decisions,
   };
 }

@@ -1,5 +1,6 @@
 // The IR's operations on vectors, and on scalars where all lanes agree.
 import { constant, op as foldOp, type PrintedOp, type Scalar } from "@texelate/dsl/backend";
+import type { Curves } from "../bytes/curves.js";
 import { floats, integers, vectorConstant, type Code } from "../wasm/code.js";
 import type { Local, Operand } from "../wasm/steps.js";
 import { countOneBits, divide, fromHalf, reverseBits, toHalf } from "./bits.js";
@@ -7,6 +8,9 @@ import { bytesOf, unpack } from "./bytes.js";
 import { factsOf, isWithin, rangeOf } from "./facts.js";
 import { constantLanes, fromWords, vectorOf, wordOf, type Lanes } from "./lanes.js";
 import * as math from "./math.js";
+import { roundsBackTo } from "./round-trips.js";
+import { shiftEach } from "./shifts.js";
+import { spreadAfter } from "./spread.js";
 import { beforeShift, truncate } from "./truncate.js";
 
 interface Operation extends math.MathContext {
@@ -87,13 +91,11 @@ function extreme(name: "min" | "max"): Rule {
 function shift(direction: "shl" | "shr"): Rule {
   const nameOf = ({ sign }: Operation): "shl" | "shr_s" | "shr_u" => (direction === "shl" ? direction : `shr_${sign}`);
   return {
-    vector(operation, x, counts) {
+    vector(operation, x) {
       const { code, args } = operation;
       const shifted = direction === "shl" ? beforeShift(code, args[0], args[1].constant) : x;
       if (args[1].uniform) return code.op(`i32x4.${nameOf(operation)}`, shifted, args[1].value);
-      return fromWords(code, (lane) =>
-        code.op(`i32.${nameOf(operation)}`, wordOf(code, x, lane), wordOf(code, counts, lane)),
-      );
+      return shiftEach(code, nameOf(operation), x, args[1]);
     },
     scalar: (operation, x, count) => operation.code.op(`i32.${nameOf(operation)}`, x, count),
   };
@@ -168,7 +170,14 @@ const RULES: Readonly<Record<PrintedOp, Rule>> = {
   },
   min: extreme("min"),
   max: extreme("max"),
-  abs: { vector: ({ code, type }, x) => (type === "u32" ? x : code.op(type === "f32" ? "f32x4.abs" : "i32x4.abs", x)) },
+  abs: {
+    vector: ({ code, type }, x) =>
+      type === "f32"
+        ? code.op("v128.and", x, integers(code, LARGEST_I32))
+        : type === "u32"
+          ? x
+          : code.op("i32x4.abs", x),
+  },
   eq: plain("eq"),
   ne: plain("ne"),
   lt: ordering("lt"),
@@ -248,11 +257,18 @@ function decided(code: Code, op: PrintedOp, type: Scalar, args: readonly Lanes[]
   return undefined;
 }
 
-export function applyOp(context: math.MathContext, op: PrintedOp, type: Scalar, ...given: Lanes[]): Lanes {
+export function applyOp(
+  context: math.MathContext & { readonly curves: Curves },
+  op: PrintedOp,
+  type: Scalar,
+  ...given: Lanes[]
+): Lanes {
   const { code, host } = context;
   const args = (op === "add" || op === "mul") && given[0].constant !== undefined ? given.toReversed() : given;
   const known = decided(code, op, type, args);
   if (known) return known;
+  const byte = roundsBackTo(context.curves, type, { op, args });
+  if (byte) return byte.type === type ? byte : applyOp(context, "convert", type, byte);
   // `i32(cell + 1)` as `i32(cell) + 1` shows which texels are neighbours.
   const terms = op === "convert" && type === "i32" && args[0].made?.op === "add" ? args[0].made.args : [];
   if (terms[1]?.constant !== undefined && terms.every((term) => term.whole && isWithin(term, -(2 ** 22), 2 ** 22))) {
@@ -272,5 +288,9 @@ export function applyOp(context: math.MathContext, op: PrintedOp, type: Scalar, 
     if (uniform) value = code.opWith(type === "f32" ? "f32x4.extract_lane" : "i32x4.extract_lane", [0], value);
   }
   const keepsBits = op === "bitcast" || (op === "convert" && type !== "f32" && from !== "f32");
-  return { type, uniform, value, bytes, splat: keepsBits ? args[0].splat : undefined, ...factsOf(op, type, args) };
+  const facts = factsOf(op, type, args);
+  const simpler = spreadAfter(code, op, args);
+  // Without `made`, nothing takes a scalar apart into the vectors that it came from.
+  if (simpler) return { type, uniform, value, range: facts.range, ...simpler };
+  return { type, uniform, value, bytes, splat: keepsBits ? args[0].splat : undefined, ...facts };
 }

@@ -38,7 +38,7 @@ export function overIds(unit: Unit, grain: Grain, patch = ONE_VECTOR): WasmFunct
     const input: Frame["input"] = ({ input: name, axis }) => {
       if (name === "local") return constantLanes(code, "i32", 0);
       const id = {
-        ...(axis === 0 ? { ...consecutive(code, ids[0]), first: leftmost } : uniform("i32", ids[axis])),
+        ...(axis === 0 ? consecutive(code, ids[0], leftmost) : uniform("i32", ids[axis])),
         range,
       };
       return offsets[axis]

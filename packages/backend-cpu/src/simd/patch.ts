@@ -54,7 +54,11 @@ function isScattered({ program, reaches }: Interior): boolean {
   const usage = usageOf(program);
   // Lanes that each walk through memory by themselves would, if there were more, evict each other's cache lines.
   const wanders = reaches.some(({ inLoop, across }) => inLoop && across === "variable");
-  const gathers = reaches.some(({ across }) => across === "unknown") && !usage.statements.has("atomic");
+  // A kernel that reads along rows, and looks up what it finds in an array, has no long chain to a gather.
+  const readsRows = reaches.some(({ across, stores }) => across === "constant" && !stores);
+  const gathers =
+    reaches.some(({ across, isTexel }) => across === "unknown" && (isTexel || !readsRows)) &&
+    !usage.statements.has("atomic");
   return wanders || gathers || [...usage.memories.keys()].some(({ space }) => space === "local");
 }
 

@@ -65,6 +65,8 @@ export function overRegions({ box, interior, edge, step, repeatable }: Regions):
     most(code, from, word(2 * axis)),
     least(code, to, word(2 * axis + 1)),
   ]);
+  // Every vector starts at a multiple of four, even in a last step that overlaps.
+  if (step[0] >= LANES.length) common[0] = [common[0][0], code.op("i32.and", common[0][1], -LANES.length)];
   const fits = common
     .map(([from, to], axis) => code.op("i32.le_u", code.op("i32.add", from, steps[axis]), to))
     .reduce((a, b) => code.op("i32.and", a, b));

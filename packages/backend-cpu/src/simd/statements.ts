@@ -9,7 +9,7 @@ import { call } from "./calls.js";
 import { evaluate, type Frame, type Of } from "./frame.js";
 import { anyLane, heldAs, vectorOf, wasmTypeOf, type Lanes } from "./lanes.js";
 import { merge } from "./merging.js";
-import { rawLoad, rawStore } from "./textures.js";
+import { createStorer, rawLoad } from "./textures.js";
 
 function isIncrement({ variable, value }: Of<"assign">): boolean {
   const [from, step] = value.kind === "op" && value.op === "add" && value.type !== "f32" ? value.args : [];
@@ -30,6 +30,7 @@ export function createVectoriser(frame: Frame): (stmt: Stmt) => void {
   /** Holds `frame.mask` wherever paths that may have changed it meet. */
   const running = code.variable("v128", frame.mask ?? integers(code, -1));
 
+  const rawStore = createStorer(frame);
   const currentMask = (): Local => frame.mask ?? integers(code, -1);
 
   function setMask(mask: Local | undefined): void {
@@ -178,7 +179,7 @@ export function createVectoriser(frame: Frame): (stmt: Stmt) => void {
       case "rawLoad":
         return declare(stmt.results[0], rawLoad(frame, stmt));
       case "rawStore":
-        return rawStore(frame, stmt);
+        return rawStore(stmt);
       case "barrier":
         return code.suspend();
       case "debugger":

@@ -1,5 +1,5 @@
 // The functions that run a body without workgroups over any box: a copy for the interior, and one or two for the rest.
-import { entryOf, removeDeadCode, usageOf, visitProgram, type Program } from "@texelate/dsl/backend";
+import { entryOf, removeDeadCode, usageOf, visitProgram, type Program, type Triple } from "@texelate/dsl/backend";
 import { keepCodes, type Recoded } from "../bytes/codes.js";
 import type { Assumptions } from "../interior/search.js";
 import { specialise } from "../interior/specialise.js";
@@ -7,6 +7,7 @@ import type { Unit } from "./frame.js";
 import { LANES } from "./lanes.js";
 import { orderForRegisters } from "./order.js";
 import { overIds } from "./over-ids.js";
+import { overWorkgroups } from "./over-workgroups.js";
 import { gainsFromPairs } from "./pairs.js";
 import { choosePatch, chooseSkewedPatch, isStreaming, rowsOf, stripOf, type Patch } from "./patch.js";
 import { overRegions, overStrips } from "./regions.js";
@@ -16,6 +17,8 @@ import { isRepeatable } from "./speculation.js";
 const MOST_STATEMENTS_FOR_TWO_COPIES = 4000;
 /** Above this, the edges around an interior make do with the masked copy. */
 const MOST_STATEMENTS_FOR_THREE_COPIES = 200;
+/** A longer kernel with workgroups gets no copy for the interior. */
+const MOST_STATEMENTS_FOR_GROUPS = 1000;
 
 /** Even in bytes, a row this long fills the pages within which prefetchers work. */
 const STREAMING_STRIP = 8192;
@@ -47,6 +50,18 @@ function lengthOf(program: Program): number {
   let statements = 0;
   visitProgram(program, () => statements++);
   return statements;
+}
+
+/** The box is one of workgroups. */
+export function addGroupSweep(unit: Unit, size: Triple, box: number): Sweep {
+  const { program } = unit;
+  const edge = unit.add(overWorkgroups(unit, size));
+  const found = lengthOf(program) <= MOST_STATEMENTS_FOR_GROUPS ? specialise(program) : undefined;
+  const general = { entry: edge, step: [1, 1], comparesBytes: false } as const;
+  if (!found?.reaches.some(({ across }) => across !== "unknown")) return general;
+  const interior = unit.add({ ...overWorkgroups(unit.with(found.program), size), name: "interior" });
+  const entry = unit.add(overRegions({ box, interior, edge, step: general.step, repeatable: false }));
+  return { ...general, entry, assumptions: found.assumptions };
 }
 
 export function addSweep(outer: Unit, given: Program, options: SweepOptions): Sweep {

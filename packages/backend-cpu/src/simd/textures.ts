@@ -1,12 +1,14 @@
 // Raw loads and stores of texels.
-import type { Expr, TextureRef } from "@texelate/dsl/backend";
+import type { Body, Expr, Program, Stmt, TextureRef } from "@texelate/dsl/backend";
+import { bodiesOf } from "@texelate/dsl/backend";
 import { storedTexelBytes } from "../memory/images.js";
+import type { Local } from "../wasm/steps.js";
 import { addressOf, isUniform, type Address } from "./address.js";
 import { pack, unpack } from "./bytes.js";
 import { isWithin } from "./facts.js";
 import { apply, evaluate, u32, type Frame, type Of, type Unit } from "./frame.js";
 import { LANES, uniform, varying, vectorOf, type Lanes } from "./lanes.js";
-import { isClose, isConsecutive, loadLanes, readClose, readNarrow, storeLanes } from "./transfer.js";
+import { isClose, isConsecutive, loadLanes, readClose, readNarrow, storeLanes, type Width } from "./transfer.js";
 
 const SCALAR_LOADS = { 1: "i32.load8_u", 2: "i32.load16_u", 4: "i32.load" } as const;
 
@@ -73,9 +75,11 @@ export function rawLoad(frame: Frame, stmt: Of<"rawLoad">): Lanes {
 
   if (isClose(address, bytes)) return { ...varying("u32", readClose(code, code.read, address, bytes)), range };
 
-  // A wider load costs no more, and the statements that want the rest of this texel, or the next one, share it.
+  // A wider load costs no more, and the statements that want the rest of this texel share it. So do those that want the
+  // next one, unless the next lane has that.
   const { shape } = frame.unit.program.textures[texture.binding];
-  const span = planeOf(frame, texture) ? 4 : Math.min(Math.max(2 * storedTexelBytes(shape), 4), 16);
+  const texels = address.stride === storedTexelBytes(shape) && !address.scattered ? 1 : 2;
+  const span = planeOf(frame, texture) ? 4 : Math.min(Math.max(texels * storedTexelBytes(shape), 4), 16);
   const within = address.offset % span;
   const words = loadLanes(frame, { address: { ...address, offset: address.offset - within } }, span / 4, true);
   const word = varying("u32", words[within >> 2]);
@@ -89,17 +93,52 @@ export function rawLoad(frame: Frame, stmt: Of<"rawLoad">): Lanes {
   );
 }
 
-export function rawStore(frame: Frame, stmt: Of<"rawStore">): void {
-  storeLanes(frame, { address: addressIn(frame, stmt) }, stmt.bytes, [
-    vectorOf(frame.code, evaluate(frame, stmt.value)),
-  ]);
+/** The stores of a wide texel's words that another follows, with no more than arithmetic between them. */
+export function findUnfinishedStores({ body, textures }: Program): Set<Stmt> {
+  const found = new Set<Stmt>();
+  function scan(list: Body): void {
+    const effects = list.filter(({ kind }) => kind !== "let");
+    effects.forEach((stmt, i) => {
+      bodiesOf(stmt).forEach(scan);
+      const next = effects[i + 1];
+      if (stmt.kind !== "rawStore" || next?.kind !== "rawStore" || stmt.bytes !== 4 || next.bytes !== 4) return;
+      const { binding } = stmt.texture;
+      if (next.texture.binding === binding && storedTexelBytes(textures[binding].shape) > 4) found.add(stmt);
+    });
+  }
+  scan(body);
+  return found;
+}
+
+/** Holds a store back while the next one may be of the word beside it, so that a texel is written whole. */
+export function createStorer(frame: Frame): (stmt: Of<"rawStore">) => void {
+  let held: { readonly address: Address; readonly bytes: Width; readonly values: Local[] } | undefined;
+
+  function flush(): void {
+    if (held) storeLanes(frame, { address: held.address }, held.bytes, held.values);
+    held = undefined;
+  }
+
+  function continues({ base, scattered, stride, offset }: Address): boolean {
+    const { address: first, values } = held!;
+    const isBeside = base === first.base && offset === first.offset + 4 * values.length;
+    return isBeside && scattered === first.scattered && stride === first.stride && values.length < LANES.length;
+  }
+
+  return (stmt) => {
+    const address = addressIn(frame, stmt);
+    if (held && !continues(address)) flush();
+    held ??= { address, bytes: stmt.bytes, values: [] };
+    held.values.push(vectorOf(frame.code, evaluate(frame, stmt.value)));
+    if (!frame.unit.unfinishedStores.has(stmt)) flush();
+  };
 }
 
 /** A store of single bytes, for four vectors that run in step. */
 export function storeQuarters(frames: readonly Frame[], stmt: Of<"rawStore">): void {
   const [{ code }] = frames;
   const address = addressIn(frames[0], stmt);
-  if (!isConsecutive(address, 1)) return frames.forEach((frame) => rawStore(frame, stmt));
+  if (!isConsecutive(address, 1)) return frames.forEach((frame) => createStorer(frame)(stmt));
   const values = frames.map((frame) => {
     const value = evaluate(frame, stmt.value);
     return isWithin(value, 0, 255) ? value : apply(frame, "and", "u32", value, u32(frame, 255));

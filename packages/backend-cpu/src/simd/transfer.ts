@@ -1,7 +1,7 @@
 // Loads and stores at an address for each lane: as whole vectors where the addresses are consecutive, else lane by lane.
 import { shuffleWords, vectorConstant, type Code } from "../wasm/code.js";
 import type { Local, Operand } from "../wasm/steps.js";
-import { addressVector, laneAddresses, type Address } from "./address.js";
+import { addressVector, displacementsOf, laneAddresses, type Address } from "./address.js";
 import { scratchAddress, type Frame } from "./frame.js";
 import { anyLane, LANES, wordOf } from "./lanes.js";
 import { MOST_DISPLACEMENT, VECTOR_BYTES } from "./layout.js";
@@ -19,12 +19,13 @@ const BITS = { 1: 8, 2: 16, 4: 32 } as const;
 const ALL_LANES = 0b1111;
 const TRASH = {};
 
-function transpose(code: Code, [a, b, c, d]: readonly Local[]): Local[] {
-  return [0, 2].flatMap((word) => {
-    const interleaved = [word, word + 4, word + 1, word + 5];
-    const [near, far] = [shuffleWords(code, a, b, interleaved), shuffleWords(code, c, d, interleaved)];
-    return [shuffleWords(code, near, far, [0, 1, 4, 5]), shuffleWords(code, near, far, [2, 3, 6, 7])];
-  });
+function interleave(code: Code, [a, b]: readonly Local[]): Local[] {
+  return [0, 2].map((word) => shuffleWords(code, a, b, [word, word + 4, word + 1, word + 5]));
+}
+
+function transpose(code: Code, rows: readonly Local[]): Local[] {
+  const [near, far] = [interleave(code, rows), interleave(code, rows.slice(2))];
+  return near.flatMap((pair, i) => [0, 2].map((at) => shuffleWords(code, pair, far[i], [at, at + 1, at + 4, at + 5])));
 }
 
 /** Up to four consecutive words for each lane. */
@@ -45,6 +46,12 @@ function gather(code: Code, fetch: Fetch, addresses: readonly Operand[], offset:
   return [LANES.slice(1).reduce(insert, fetch("v128.load32_zero", [offset], addresses[0]))];
 }
 
+/** From the lowest lane's address to the highest. */
+function widthOf(address: Address): number {
+  const displacements = displacementsOf(address);
+  return displacements ? Math.max(...displacements) - Math.min(...displacements) : Infinity;
+}
+
 export function isConsecutive({ scattered, stride }: Address, bytes: Width): boolean {
   return !scattered && stride === bytes;
 }
@@ -55,15 +62,17 @@ export function readNarrow(code: Code, { base, offset }: Address, bytes: 1 | 2):
   return code.op("i32x4.extend_low_i16x8_u", bytes === 2 ? narrow : code.op("i16x8.extend_low_i8x16_u", narrow));
 }
 
-/** Whether one vector holds the bytes of all four lanes, as it does in a mirrored or a thinned row. */
-export function isClose({ scattered, stride }: Address, bytes: Width): boolean {
-  return !scattered && Math.abs(stride) * 3 + bytes <= VECTOR_BYTES;
+/** Whether one vector holds the bytes of all four lanes, as it does in a mirrored, stretched or thinned row. */
+export function isClose(address: Address, bytes: Width): boolean {
+  return widthOf(address) + bytes <= VECTOR_BYTES;
 }
 
-export function readClose(code: Code, fetch: Fetch, { base, offset, stride }: Address, bytes: Width): Local {
-  const lowest = Math.min(0, 3 * stride);
+export function readClose(code: Code, fetch: Fetch, address: Address, bytes: Width): Local {
+  const { base, offset } = address;
+  const displacements = displacementsOf(address)!;
+  const lowest = Math.min(...displacements);
   const picks = Int8Array.from({ length: VECTOR_BYTES }, (_, i) =>
-    i % 4 < bytes ? (i >> 2) * stride + (i % 4) - lowest : -128,
+    i % 4 < bytes ? displacements[i >> 2] + (i % 4) - lowest : -128,
   );
   const all = fetch("v128.load", [offset], lowest ? code.op("i32.add", base, lowest) : base);
   return code.op("i8x16.swizzle", all, vectorConstant(code, picks));
@@ -84,17 +93,19 @@ export function loadLanes(
       gather(code, fetch, addresses, offset + i * VECTOR_BYTES, Math.min(4, words - i * 4)),
     ).flat();
 
+  function loadNear(near: Address): Local[] {
+    if (words === 1 && isConsecutive(near, 4)) return [fetch("v128.load", [offset], near.base)];
+    if (words === 1 && isClose(near, 4)) return [readClose(code, fetch, near, 4)];
+    if (words !== 2 || near.scattered || stride !== 8) return gatherAll(laneAddresses(code, near));
+    const [low, high] = [0, VECTOR_BYTES].map((at) => fetch("v128.load", [offset + at], near.base));
+    return [shuffleWords(code, low, high, [0, 2, 4, 6]), shuffleWords(code, low, high, [1, 3, 5, 7])];
+  }
+
   // If any lane is in range then the others are near it, and the heap has a margin for them.
-  if (!address.scattered && Math.abs(stride) * 3 <= MOST_DISPLACEMENT / 2) {
-    const safe = Math.max(0, -3 * stride);
+  if (widthOf(address) <= MOST_DISPLACEMENT / 2) {
+    const safe = -Math.min(...displacementsOf(address)!) | 0;
     const base = active ? code.op("select", address.base, safe, anyLane(code, active)) : address.base;
-    const loaded =
-      stride === 4 && words === 1
-        ? [fetch("v128.load", [offset], base)]
-        : stride === -4 && words === 1
-          ? [readClose(code, fetch, { ...address, base }, 4)]
-          : gatherAll(laneAddresses(code, { ...address, base }));
-    return loaded.map(discardIdle);
+    return loadNear({ ...address, base }).map(discardIdle);
   }
   const wanted = active ?? mask;
   if (!wanted) return gatherAll(laneAddresses(code, address));
@@ -112,9 +123,13 @@ function scatter(
   values: readonly Local[],
 ): void {
   const fours = Array.from({ length: values.length >> 2 }, (_, i) => transpose(code, values.slice(i * 4, i * 4 + 4)));
+  const rest = values.slice(fours.length * 4);
+  const pairs = rest.length > 1 ? interleave(code, rest) : undefined;
   for (const lane of LANES) {
     fours.forEach((rows, i) => code.effect("v128.store", [offset + i * VECTOR_BYTES], addresses[lane], rows[lane]));
-    for (let word = fours.length * 4; word < values.length; word++) {
+    const after = offset + fours.length * VECTOR_BYTES;
+    if (pairs) code.effect("v128.store64_lane", [after, lane & 1], addresses[lane], pairs[lane >> 1]);
+    for (let word = fours.length * 4 + (pairs ? 2 : 0); word < values.length; word++) {
       code.effect(
         `v128.store${BITS[bytes]}_lane`,
         [offset + word * 4, (lane * 4) / bytes],
@@ -147,6 +162,10 @@ export function storeLanes(
 
   function storeAll(): void {
     if (isConsecutive(address, bytes) && values.length === 1) storeConsecutive(code, address, bytes, values[0]);
+    else if (values.length === 2 && !address.scattered && address.stride === 8)
+      interleave(code, values).forEach((pairs, i) =>
+        code.effect("v128.store", [offset + i * VECTOR_BYTES], address.base, pairs),
+      );
     else scatter(code, laneAddresses(code, address), offset, bytes, values);
   }
 

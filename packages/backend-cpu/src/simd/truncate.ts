@@ -16,7 +16,9 @@ function truncateWithBias(code: Code, lanes: Lanes, type: Scalar): { sum: Local;
     const sum = code.op("f32x4.add", code.op("v128.or", x, integers(code, 1)), floats(code, 2 ** 23 - 0.5));
     return { sum, bias: 2 ** 23 };
   }
-  const whole = lanes.whole ? x : code.op("f32x4.trunc", x);
+  // The sum rounds as `roundEven` does.
+  const unrounded = lanes.made?.op === "roundEven" ? vectorOf(code, lanes.made.args[0]) : x;
+  const whole = lanes.whole ? unrounded : code.op("f32x4.trunc", x);
   return { sum: code.op("f32x4.add", whole, floats(code, ROUNDER)), bias: ROUNDER };
 }
 

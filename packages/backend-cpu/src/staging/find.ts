@@ -1,11 +1,13 @@
 // Decides which of the values that neighbouring ids have in common are worth a sheet.
 import {
+  constant,
   countedForm,
   declaredBy,
   findRolledStencil,
   findTable,
   flattenBlind,
   formsOfOptimised,
+  op,
   operandsOf,
   simplify,
   sizeOf,
@@ -15,10 +17,11 @@ import {
 } from "@texelate/dsl/backend";
 import type { Body, Expr, Func, Program, Shared, Variable } from "@texelate/dsl/backend";
 import { keepCodes } from "../bytes/codes.js";
-import { contentsOf, withStandIns, type Contents } from "./sheets.js";
+import { dropIdleClamps, type Bound } from "./idle-clamps.js";
+import { contentsOf, keptAlive, withStandIns, type Contents } from "./sheets.js";
 import type { Sheet } from "./stage.js";
 
-export interface Found extends Pick<Sheet, "follows" | "extent"> {
+export interface Found extends Pick<Sheet, "follows" | "extent" | "isInner"> {
   readonly kind: keyof typeof KINDS;
   readonly contents: Contents;
   /** For each plane. */
@@ -33,6 +36,7 @@ export interface Parts {
   /** The whole kernel, for wherever the parts do not hold. */
   readonly general: Program;
   readonly premises: readonly Expr[];
+  readonly bounds?: readonly Bound[];
   readonly idLimit: number;
   readonly leastCorner?: number;
 }
@@ -50,6 +54,8 @@ const KINDS = {
   weights: { follows: [false, false], decision: "What depends only on a loop's counters goes into a table." },
   bytes: { follows: [false, false], decision: "A costly function of one byte goes into a table of 256 values." },
 } as const;
+
+const INNER_WINDOW = "A window inside a window is staged too.";
 
 const MOST_SHEETS = 8;
 /** The longest loop that `optimize` unrolls. */
@@ -73,7 +79,33 @@ function comparesBytes(program: Program): boolean {
   return usageOf(program).statements.has("rawLoad") && keepCodes(program.body, program.span) !== undefined;
 }
 
-function takeWindows(whole: Parts, { isForced, decisions }: Search): Parts {
+/** The sheets of a window's producer, if that has loops of its own, and what is then left of it. */
+function takeInside(outer: Parts, { producer, extent }: Shared, search: Search): Parts {
+  const body = keptAlive(outer.rest, producer);
+  const whole = { ...outer, found: [], bounds: [], rest: { ...outer.rest, body } };
+  if (!usageOf(whole.rest).statements.has("loop")) return whole;
+  // Along these the sheet has no margin, so its positions are ids.
+  const axes = ([0, 1] as const).filter((axis) => extent[axis].kind === "const" && extent[axis].value === 1);
+  const unclamped = dropIdleClamps(body, axes);
+  const windowsOf = (own: Body): Parts =>
+    takeWindows({ ...whole, rest: flattenBlind(whole.rest, own) }, { ...search, decisions: new Set() }, false);
+  let windows = windowsOf(body);
+  if (windows.found.length === 0 && unclamped.bounds.length > 0) {
+    const other = windowsOf(unclamped.body);
+    if (other.found.length > 0) windows = { ...other, bounds: unclamped.bounds };
+  }
+  const parts = takeTables(windows, 0, ["weights"]);
+  const widened = (length: Expr, axis: number): Expr =>
+    op("add", "i32", length, op("add", "i32", extent[axis], constant("i32", -1)));
+  const found = parts.found.map((own): Found => {
+    const [across, down] = own.extent.map((length, axis) => (own.follows[axis] ? widened(length, axis) : length));
+    return { ...own, extent: [across, down], isInner: true };
+  });
+  return found.length > 0 ? { ...parts, found } : whole;
+}
+
+function takeWindows(whole: Parts, search: Search, looksInside = true): Parts {
+  const { isForced, decisions } = search;
   let parts = whole;
   let asBytes: boolean | undefined;
   while (parts.found.length < MOST_SHEETS) {
@@ -81,24 +113,31 @@ function takeWindows(whole: Parts, { isForced, decisions }: Search): Parts {
     // Only unrolling gets a local array into registers. The window may then be staged as straight code.
     if (!window || (!isForced && usageOf(whole.rest).statements.has("array"))) break;
     asBytes ??= comparesBytes(simplify(whole.rest));
-    const contents = contentsOf(parts.rest, window, asBytes);
+    const inner = looksInside && !asBytes ? takeInside(parts, window, search) : undefined;
+    const contents = contentsOf(parts.rest, inner?.rest.body ?? keptAlive(parts.rest, window.producer), asBytes);
     const [, down] = window.extent;
     if (!isForced && contents.isCopy && down.kind === "const" && down.value <= FEW_ROWS) {
       decisions.add("A window is read in place, as it has few rows and its values need no work.");
       break;
     }
+    if (inner)
+      parts = {
+        ...parts,
+        found: [...parts.found, ...inner.found],
+        bounds: [...(parts.bounds ?? []), ...inner.bounds!],
+      };
     parts = take(parts, "window", window, contents);
   }
   return parts;
 }
 
-function takeTables(given: Parts, { isForced }: Search): Parts {
-  const unrolled = given.found.length > 0 || isForced ? 0 : UNROLLED;
+/** Loops of up to `unrolled` trips get no table of weights. It stops at a table of a kind that is not `wanted`. */
+function takeTables(given: Parts, unrolled: number, wanted?: readonly Found["kind"][]): Parts {
   let parts = given;
   while (parts.found.length < MOST_SHEETS) {
     const table = findTable(parts.rest, unrolled);
-    if (!table) break;
-    parts = take(parts, table.kind, table, contentsOf(parts.rest, table, false));
+    if (!table || (wanted && !wanted.includes(table.kind))) break;
+    parts = take(parts, table.kind, table, contentsOf(parts.rest, keptAlive(parts.rest, table.producer), false));
   }
   return parts;
 }
@@ -135,7 +174,7 @@ function takeStraight({ isForced, decisions, optimised }: Search): Parts | undef
   const stencil = forms.stencil(false);
   if (!stencil) return undefined;
   const { program: rest, idLimit } = forms.together(true);
-  const contents = contentsOf(rest, stencil, asBytes);
+  const contents = contentsOf(rest, keptAlive(rest, stencil.producer), asBytes);
   const whole = { found: [], rest, general, premises: [], idLimit, leastCorner: stencil.leastCorner };
   const parts = take(whole, "window", stencil, contents);
   const staged = workIn(rest, contents.kept) + PLANE_COST * contents.planes.length + workIn(rest, parts.rest.body);
@@ -149,7 +188,9 @@ export function findSheets(checked: Program, search: Search): Parts | undefined 
   const counted = countedForm(checked);
   const windows = counted && takeWindows({ ...counted, found: [], rest: counted.program }, search);
   const straight = checked.kind === "texels" && !windows?.found.length ? takeStraight(search) : undefined;
-  const parts = straight ?? (windows && takeTables(windows, search));
-  for (const { kind } of parts?.found ?? []) search.decisions.add(KINDS[kind].decision);
+  const unrolled = windows?.found.length || search.isForced ? 0 : UNROLLED;
+  const parts = straight ?? (windows && takeTables(windows, unrolled));
+  for (const { kind, isInner } of parts?.found ?? [])
+    search.decisions.add(isInner && kind === "window" ? INNER_WINDOW : KINDS[kind].decision);
   return parts?.found.length ? parts : undefined;
 }

@@ -1,7 +1,9 @@
 // Neighbouring ids work out many of the same values: a window's texels, the `max` of one of its rows, a filter's weights.
 // So each tile first works out those, once each, into sheets of scratch memory. The kernel then reads plain planes.
 import { flattenBlind, mapStmts, optimize, simplify, skewRows } from "@texelate/dsl/backend";
-import type { Program, Schedule } from "@texelate/dsl/backend";
+import type { Body, Program, Schedule } from "@texelate/dsl/backend";
+import { roundUp } from "../memory/heap.js";
+import { LANES } from "../simd/lanes.js";
 import { findSheets, type Found } from "./find.js";
 import { fillOf, layOutSheet, readPlane, withPlanes, type Fill } from "./sheets.js";
 import type { Stage } from "./stage.js";
@@ -37,7 +39,7 @@ const powerOfTwoBelow = (limit: number): number => 2 ** Math.floor(Math.log2(lim
 
 function widthsOf(found: readonly Found[]): Pick<Stage, "width" | "strip"> {
   if (found.some(({ kind }) => kind === "columns")) return { width: COLUMNS_WIDTH, strip: COLUMNS_WIDTH };
-  const windows = found.filter(({ kind }) => kind === "window");
+  const windows = found.filter(({ kind, isInner }) => kind === "window" && !isInner);
   const bytes = windows.reduce((total, { contents }) => total + contents.bytes * contents.planes.length, 0) || 1;
   const width = Math.max(powerOfTwoBelow(ROW_BYTES / bytes), NARROWEST);
   const isColumn = windows.some(({ extent: [across] }) => across.kind === "const" && across.value === 1);
@@ -53,18 +55,21 @@ export function planStaging(checked: Program, forced?: Schedule): Plan {
   const decisions = [...search.decisions];
   if (!parts) return { program: optimised(), decisions };
 
-  const { found, rest, idLimit, leastCorner = 0 } = parts;
+  const { found, rest, idLimit, bounds = [], leastCorner = 0 } = parts;
   const [width, rows] = forced?.block ?? [];
-  const widths = width ? { width, strip: Math.ceil(width / 2), rows } : widthsOf(found);
+  const widths = width
+    ? { width: roundUp(width, LANES.length), strip: roundUp(width / 2, LANES.length), rows }
+    : widthsOf(found);
   const sheets = found.map((own) => layOutSheet(own.contents, own, widths.width));
   const callees = found.flatMap((own) => own.callees);
-  const body = mapStmts(rest.body, (stmt) => {
-    if (stmt.kind !== "call") return stmt;
-    const sheet = sheets[found.findIndex((own) => own.callees.includes(stmt.callee))];
-    return readPlane(rest, stmt, sheet, callees.indexOf(stmt.callee));
-  });
-  const consume = withPlanes({ ...rest, body }, sheets, false);
-  const hasWindow = found[0].kind === "window";
+  const withReads = (body: Body): Body =>
+    mapStmts(body, (stmt) => {
+      if (stmt.kind !== "call") return stmt;
+      const sheet = sheets[found.findIndex((own) => own.callees.includes(stmt.callee))];
+      return readPlane(rest, stmt, sheet, callees.indexOf(stmt.callee));
+    });
+  const consume = withPlanes({ ...rest, body: withReads(rest.body) }, sheets, false);
+  const hasWindow = found.some(({ kind }) => kind === "window");
   // A window's loops run as fast rolled, and take far less time to compile.
   const finish = hasWindow ? simplify : optimize;
   const skewed = hasWindow ? skewRows(flattenBlind(consume)) : undefined;
@@ -73,8 +78,8 @@ export function planStaging(checked: Program, forced?: Schedule): Plan {
     ({ kind, extent }) => kind !== "columns" && extent.every((side) => side.kind === "const"),
   );
   const staging = {
-    stage: { ...widths, premises, idLimit, leastCorner, sheets },
-    fills: found.map((own, i) => fillOf(rest, own.contents, sheets, i)),
+    stage: { ...widths, premises, bounds, idLimit, leastCorner, sheets },
+    fills: found.map((own, i) => fillOf(rest, own.contents, sheets, i, withReads)),
     consume: finish(consume),
     skewed: skewed && simplify(skewed),
     isSure: isFixed && parts.premises.length === 0,

@@ -8,6 +8,7 @@ import {
   ref,
   resolveSampler,
   simplify,
+  usageOf,
   visitExprs,
   visitStmts,
 } from "@texelate/dsl/backend";
@@ -41,6 +42,8 @@ const VECTOR_BYTES = 16;
 const WIDEST = 257;
 const ZERO = constant("i32", 0);
 
+const readsSheets = (program: Program): boolean => usageOf(program).statements.has("call");
+
 const toWord = (value: Expr): Expr => op(value.type === "f32" ? "bitcast" : "convert", "u32", value);
 
 function fromWord(word: Expr, { type }: Variable): Expr {
@@ -63,11 +66,16 @@ function storeOf({ span, textures }: Program, plane: number, offset: Expr, bytes
   return { kind: "rawStore", span, texture: { binding: textures.length + plane }, offset, bytes, value };
 }
 
-/** With `asBytes`, values that are functions of a byte are kept as that byte. */
-export function contentsOf(program: Program, { producer }: Shared, asBytes: boolean): Contents {
-  // Stores keep the values alive while the producer is simplified.
-  const kept = producer.values.map((value) => storeOf(program, 0, constant("u32", 0), 4, toWord(value)));
-  const simple = simplify({ ...program, body: [...producer.body, ...kept] }).body;
+/** A producer, with stores that keep its values alive while it is rewritten. */
+export function keptAlive(program: Program, { body, values }: Shared["producer"]): Body {
+  return [...body, ...values.map((value) => storeOf(program, 0, constant("u32", 0), 4, toWord(value)))];
+}
+
+/** Of what `keptAlive` gave. With `asBytes`, values that are functions of a byte are kept as that byte. */
+export function contentsOf(program: Program, producer: Body, asBytes: boolean): Contents {
+  const given = { ...program, body: producer };
+  // That would not keep the calls that stand in for reads of other sheets.
+  const simple = (readsSheets(given) ? given : simplify(given)).body;
   const words = simple.flatMap((stmt) => (stmt.kind === "rawStore" ? [stmt.value] : []));
   const work = simple.filter((stmt) => stmt.kind !== "rawStore");
   const recoded = asBytes ? keepCodes(work, program.span, words, true) : undefined;
@@ -94,7 +102,7 @@ export function contentsOf(program: Program, { producer }: Shared, asBytes: bool
 /** `width` is a tile's. */
 export function layOutSheet(
   { bytes, planes }: Contents,
-  { follows, extent }: Pick<Sheet, "follows" | "extent">,
+  { follows, extent, isInner }: Pick<Sheet, "follows" | "extent" | "isInner">,
   width: number,
 ): Sheet {
   const widest = extent[0].kind === "const" ? Math.max(extent[0].value, 1) : WIDEST;
@@ -103,7 +111,7 @@ export function layOutSheet(
   const units = (row * planes.length) / unit;
   // With an odd number of cache lines in a row, a window's column spreads over all of the cache's sets.
   const pitch = (follows[1] ? units | 1 : units) * unit;
-  return { follows, extent, widest, bytes, pitch, planes: planes.map((_, plane) => plane * row) };
+  return { follows, extent, isInner, widest, bytes, pitch, planes: planes.map((_, plane) => plane * row) };
 }
 
 function offsetOf({ bytes, pitch }: Sheet, x: Expr, y: Expr): Expr {
@@ -111,7 +119,13 @@ function offsetOf({ bytes, pitch }: Sheet, x: Expr, y: Expr): Expr {
   return op("convert", "u32", op("add", "i32", scaled(y, pitch), scaled(x, bytes)));
 }
 
-export function fillOf(program: Program, contents: Contents, sheets: readonly Sheet[], index: number): Fill {
+export function fillOf(
+  program: Program,
+  contents: Contents,
+  sheets: readonly Sheet[],
+  index: number,
+  withReads: (body: Body) => Body,
+): Fill {
   const sheet = sheets[index];
   const first = sheets.slice(0, index).flatMap(({ planes }) => planes).length;
   const offset = offsetOf(sheet, input("id", 0), input("id", 1));
@@ -119,6 +133,7 @@ export function fillOf(program: Program, contents: Contents, sheets: readonly Sh
   const body = [...contents.body, ...stores];
   // Its ids go past the target's size.
   const fill = withPlanes({ ...program, kind: "threads", body }, sheets, true);
+  if (readsSheets(fill)) return { program: simplify({ ...fill, body: withReads(body) }) };
   return { program: fill, recoded: contents.recoded && { ...contents.recoded, body } };
 }
 

@@ -2,6 +2,7 @@
 import type { Expr, Triple } from "@texelate/dsl/backend";
 import type { Grain } from "../tiles.js";
 import { valueOf } from "../uniforms.js";
+import type { Bound } from "./idle-clamps.js";
 
 /** In the launch's table: a sheet's place in scratch memory, and its two margins. */
 export const SHEET_WORDS = 3;
@@ -12,6 +13,8 @@ export interface Sheet {
   readonly follows: readonly [boolean, boolean];
   /** How many positions one id reads along x and y, from uniforms. */
   readonly extent: readonly [Expr, Expr];
+  /** Only a later sheet reads it, whose extent is included. */
+  readonly isInner?: boolean;
   /** The longest extent along x that a row has room for. */
   readonly widest: number;
   /** Of one value. */
@@ -24,6 +27,7 @@ export interface Sheet {
 export interface Stage {
   /** Tests of uniforms, which must hold. */
   readonly premises: readonly Expr[];
+  readonly bounds: readonly Bound[];
   readonly idLimit: number;
   /** So many of the first rows and columns must run without the sheets. */
   readonly leastCorner: number;
@@ -57,6 +61,7 @@ const FEWEST_SHARING_ROWS = 4;
 /** Undefined for a launch that must run without its sheets. */
 export function layOutStage(stage: Stage, uniforms: Uint32Array, count: Triple): StagedLaunch | undefined {
   if (!stage.premises.every((premise) => valueOf(premise, uniforms))) return undefined;
+  if (stage.bounds.some(({ axis, last }) => count[axis] - 1 > valueOf(last, uniforms))) return undefined;
   const margins = stage.sheets.map(({ extent }) => extent.map((length) => valueOf(length, uniforms) - 1));
   const tallest = Math.max(...stage.sheets.map(({ follows }, i) => (follows[0] ? margins[i][1] : 0)));
   const rows =
@@ -74,7 +79,9 @@ export function layOutStage(stage: Stage, uniforms: Uint32Array, count: Triple):
   });
   fits &&= sheets.reduce((total, { bytes }) => total + bytes, 0) <= MOST_BYTES;
   if (!fits) return undefined;
-  const taps = Math.max(...margins.map(([right, below]) => (right + 1) * (below + 1)));
+  const taps = Math.max(
+    ...margins.map(([right, below], i) => (stage.sheets[i].isInner ? right + below + 1 : (right + 1) * (below + 1))),
+  );
   const share = Math.min(Math.sqrt(MOST_TAPS / (taps * stage.width * rows)), 1);
   return { rows, tile: [stage.width * share, rows * share], sheets };
 }
