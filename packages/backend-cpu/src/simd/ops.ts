@@ -121,6 +121,13 @@ function integerDivision(operation: Operation, a: Local, b: Local, wanted: "quot
     : code.op("v128.andnot", result, code.op("i32x4.eq", b, integers(code, 0)));
 }
 
+/** Dividing by 0, or the least i32 by -1, would trap. So 1 stands in for both, and multiplies the quotient by either. */
+function scalarDivision({ code, sign }: Operation, a: Operand, b: Operand, name: "div" | "rem"): Operand {
+  const traps = sign === "u" ? code.op("i32.eqz", b) : code.op("i32.le_u", code.op("i32.add", b, 1), 1);
+  const result = code.op(`i32.${name}_${sign}`, a, code.op("select", 1, b, traps));
+  return name === "rem" ? result : code.op("i32.mul", result, code.op("select", b, 1, traps));
+}
+
 function convertVector(operation: Operation, x: Local): Local {
   const { code, type, args, isFloat } = operation;
   if (args[0].type === "bool") return code.op("v128.and", x, (type === "f32" ? floats : integers)(code, 1));
@@ -156,14 +163,8 @@ const RULES: Readonly<Record<PrintedOp, Rule>> = {
       return isShort ? operation.code.op("i32x4.dot_i16x8_s", a, b) : plain("mul").vector(operation, a, b);
     },
   },
-  div: {
-    vector: (operation, a, b) =>
-      operation.isFloat ? operation.code.op("f32x4.div", a, b) : integerDivision(operation, a, b, "quotient"),
-  },
-  rem: {
-    vector: (operation, a, b) =>
-      operation.isFloat ? math.remainder(operation, a, b) : integerDivision(operation, a, b, "remainder"),
-  },
+  div: { vector: ({ code }, a, b) => code.op("f32x4.div", a, b) },
+  rem: { vector: math.remainder },
   neg: {
     vector: ({ code, isFloat }, x) => code.op(isFloat ? "f32x4.neg" : "i32x4.neg", x),
     scalar: ({ code, isFloat }, x) => (isFloat ? code.op("f32.neg", x) : code.op("i32.sub", 0, x)),
@@ -238,6 +239,17 @@ const RULES: Readonly<Record<PrintedOp, Rule>> = {
   atanh: onHost("atanh"),
 };
 
+const INTEGER_RULES: Partial<Record<PrintedOp, Rule>> = {
+  div: {
+    vector: (operation, a, b) => integerDivision(operation, a, b, "quotient"),
+    scalar: (operation, a, b) => scalarDivision(operation, a, b, "div"),
+  },
+  rem: {
+    vector: (operation, a, b) => integerDivision(operation, a, b, "remainder"),
+    scalar: (operation, a, b) => scalarDivision(operation, a, b, "rem"),
+  },
+};
+
 /** The result, where constants or ranges leave nothing to compute. */
 function decided(code: Code, op: PrintedOp, type: Scalar, args: readonly Lanes[]): Lanes | undefined {
   const [a, b] = args;
@@ -279,7 +291,7 @@ export function applyOp(
   const from = args[0].type;
   const operation: Operation = { code, host, type, args, isFloat: from === "f32", sign: from === "u32" ? "u" : "s" };
   const uniform = args.every((arg) => arg.uniform);
-  const { vector, scalar } = RULES[op];
+  const { vector, scalar } = (!operation.isFloat && INTEGER_RULES[op]) || RULES[op];
   let value: Operand;
   if (uniform && scalar) {
     value = scalar(operation, ...args.map((arg) => arg.value));
