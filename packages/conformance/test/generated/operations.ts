@@ -69,7 +69,7 @@ function integerOperations(type: "i32" | "u32"): Operation[] {
     scalarOnly(type, [type], `${type}(Math.floor($0 / 4))`, (a) => Math.floor(a / 4)),
     scalarOnly(type, [type, type], `${type}(Math.floor($0 / $1))`, (a, b) => Math.floor(a / b)),
     scalarOnly(type, [type, type], `${type}(Math.ceil($0 / $1))`, (a, b) => Math.ceil(a / b)),
-    scalarOnly(type, [type, other], `${type}($0 % $1)`, (a, b) => a % b),
+    scalarOnly(type, [type, other], signed ? "i32(i32($0) % $1)" : "u32($0 % i32($1))", (a, b) => a % b),
     scalarOnly(type, [other], `${type}($0)`, (a) => a),
     scalarOnly(
       type,
@@ -85,7 +85,15 @@ function integerOperations(type: "i32" | "u32"): Operation[] {
   return [
     ...wrapping.map((operation) => ({ ...operation, meaning: (...args) => wrap(operation.meaning(...args)) })),
     ...Object.entries(COMPARISONS).map(([symbol, test]) => scalarOnly("bool", [type, type], comparison(symbol), test)),
-    ...["<", ">=", "!=="].map((symbol) => scalarOnly("bool", [type, other], `($0 ${symbol} $1)`, COMPARISONS[symbol])),
+    // The complement of a callback's index would otherwise count as a mask, and be read as a u32.
+    ...["<", ">=", "!=="].map((symbol) =>
+      scalarOnly(
+        "bool",
+        [type, other],
+        signed ? `(i32($0) ${symbol} $1)` : `($0 ${symbol} i32($1))`,
+        COMPARISONS[symbol],
+      ),
+    ),
     scalarOnly("f32", [type], "f32($0 % 64)", (a) => exactly(a % 64)),
     scalarOnly("f32", [type], "($0 * 0.0009765625)", (a) => smooth((x) => x / 1024)(exactly(a))),
   ];
