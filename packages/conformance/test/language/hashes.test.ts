@@ -32,6 +32,16 @@ conformToJavaScript("an i32 meets a u32", [
   "let n = 0; for (let i = -1; i < b >>> 0; i++) n += a; return n;",
 ]);
 
+conformToJavaScript(
+  "a mask that is declared an i32 keeps its sign beside a u32",
+  [
+    "return [a, b].some((_, i) => i32(~i) < b >>> 0) ? 1 : 0;",
+    "const mask = a > 2 ? i32(1 << (a + 28)) : 1; return mask <= b >>> 0 ? 1 : 0;",
+    "return i32(~(1 << a)) % ((b + 2) >>> 0) + 0.5;",
+  ],
+  { onHost: "const i32 = (x) => x | 0;" },
+);
+
 conformToJavaScript("variables that change their type", [
   "let x = a; x /= 2; x += b; return x;",
   "let n = a + 1, steps = 0; while (n !== 1) { n = n % 2 === 0 ? n / 2 : 3 * n + 1; steps++; } return steps;",

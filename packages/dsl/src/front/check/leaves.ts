@@ -19,6 +19,8 @@ export type Absence = "undefined" | "null" | "either";
 export interface Marks {
   /** An i32 that is made of literals alone, such as `c ? 1 : 0` and `1 << n`. It may act as a u32. */
   readonly literal?: true;
+  /** Such a literal that went through `i32()`. It still mixes with a u32, but compares with its sign. */
+  readonly declared?: true;
   readonly sign?: Sign;
   /** For the flag of a value that may be absent, where that is not as `undefined`. */
   readonly absence?: Absence;
@@ -39,8 +41,8 @@ export function marked(expr: Expr, marks: Marks = UNMARKED): Expr {
   return Object.assign(copy, { marks });
 }
 
-export function asLiteral(expr: Expr): Expr {
-  return expr.type === "i32" ? marked(expr, { literal: true }) : expr;
+export function asLiteral(expr: Expr, declared = false): Expr {
+  return expr.type === "i32" ? marked(expr, { literal: true, ...(declared && { declared }) }) : expr;
 }
 
 export function isLiteral(leaf: Leaf): boolean {
@@ -133,6 +135,7 @@ export function castLeaf(cx: Emitter, leaf: Leaf, type: Scalar): Expr {
   if (typeof leaf !== "number" && marksOf(leaf).sign)
     return castLeaf(cx, type === "f32" ? unmixed(cx, leaf, type) : marked(leaf), type);
   const expr = typeof leaf === "number" ? constant(naturalType(leaf), leaf) : typedLeaf(leaf);
+  if (type === "i32" && isLiteral(expr)) return asLiteral(expr, true);
   if (type !== "bool" || expr.type === "bool") return cx.typed("convert", type, expr);
   // NaN is falsy.
   if (expr.type === "f32") return cx.typed("gt", "bool", cx.op("abs", expr), constant("f32", 0));

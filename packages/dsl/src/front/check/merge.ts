@@ -6,7 +6,7 @@ import { absenceOf, absentFlag, eitherAbsence, flagFor, isAbsent, PRESENT } from
 import { callValue } from "./calls.js";
 import type { Context } from "./context.js";
 import { assemble, dataTypeOf, isCompound, leavesLike, leavesOf, partsAs } from "./data.js";
-import { asLiteral, commonType, convertLeaf, isLiteral, type Leaf } from "./leaves.js";
+import { asLiteral, commonType, convertLeaf, isLiteral, marksOf, type Leaf } from "./leaves.js";
 import { indexOf, itemsOf, memberOfValue, temporary } from "./members.js";
 import { bitsOf, chosenSign, holdsMix, withSign } from "./signs.js";
 import {
@@ -42,7 +42,9 @@ function meeting(
     return { type: "u32", convert: (leaf) => bitsOf(cx, leaf), mark: (bits) => withSign(cx, bits, chosenSign(leaves)) };
   const type = commonType(cx, leaves);
   const literal = leaves.every((leaf) => isLiteral(leaf) && !(typeof leaf === "number" && leaf < 0));
-  return { type, convert: (leaf) => convertLeaf(cx, leaf, type), mark: (expr) => (literal ? asLiteral(expr) : expr) };
+  const declared = leaves.some((leaf) => marksOf(leaf).declared);
+  const mark = (expr: Expr): Expr => (literal ? asLiteral(expr, declared) : expr);
+  return { type, convert: (leaf) => convertLeaf(cx, leaf, type), mark };
 }
 
 /** A texel kernel may return an array for a vector, so among vectors an array of as many numbers is one too. */

@@ -137,7 +137,7 @@ function bitwise(cx: Emitter, op: Op, operands: readonly Primitive[]): Primitive
   if (op === "and" && result.parts.some(signOf) && operands.some(isMask))
     return { ...result, parts: result.parts.map((part) => withSign(cx, part, "small")) };
   const staysLiteral = operands.every((operand) => leavesOfPrimitive(operand).every(isLiteral));
-  return staysLiteral ? { ...result, parts: result.parts.map(asLiteral) } : result;
+  return staysLiteral ? { ...result, parts: result.parts.map((part) => asLiteral(part)) } : result;
 }
 
 const ARITHMETIC: Readonly<Record<string, Op>> = { "+": "add", "-": "sub", "*": "mul", "%": "rem" };

@@ -173,7 +173,7 @@ function christen(value: Value, name: string): void {
 /** Zero. An i32 starts as a literal, since a literal may have been the first thing assigned. */
 function startingValue(cx: Context, type: ValueType, facts: Facts): Value {
   if (type.kind === "scalar" && type.scalar === "i32") return whole(0);
-  const zeros = zeroOf(type).map(asLiteral);
+  const zeros = zeroOf(type).map((zero) => asLiteral(zero));
   return assemble(cx, type, zeros, { facts: facts.child(type), alias: { name: TEMPORARY } });
 }
 

@@ -43,7 +43,7 @@ export function isMix(leaves: readonly Leaf[]): boolean {
 /** Whether JavaScript would read one as an i32, and the other as a u32. */
 export function haveOppositeSigns(a: Leaf, b: Leaf): boolean {
   const mayBeNegative = (leaf: Leaf): boolean => isSigned(leaf) && signOf(leaf) !== "small";
-  const adapts = (leaf: Leaf): boolean => isLiteral(leaf) && !isNegativeLiteral(leaf);
+  const adapts = (leaf: Leaf): boolean => isLiteral(leaf) && !isNegativeLiteral(leaf) && !marksOf(leaf).declared;
   return ![a, b].some(adapts) && [a, b].some(isUnsigned) && [a, b].some(mayBeNegative);
 }
 
