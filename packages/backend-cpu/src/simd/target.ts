@@ -13,13 +13,14 @@ export const simdTarget: Target<GeneratedWasm> = {
   floatExtremes: true,
   generate(checked, forced) {
     const grid = forced && !forced.staged ? undefined : gridForm(checked, NARROWEST_GRID);
-    const { program: optimised, staging, decisions: planned } = planStaging(grid?.program ?? checked, forced);
+    const plan = planStaging(grid?.program ?? checked, forced);
+    const { program: optimised, staging, decisions: planned, sharesInnerWindow } = plan;
     const program = runPasses(optimised, [emulateShuffles]);
     const flat = grid && { program: optimize(checked), width: grid.width };
     const { decisions, ...vectorised } = vectoriseProgram(program, staging, flat);
     return {
       ...vectorised,
-      program: { ...program, decisions: [...(program.decisions ?? []), ...planned, ...decisions] },
+      program: { ...program, sharesInnerWindow, decisions: [...(program.decisions ?? []), ...planned, ...decisions] },
       language: "wasm",
       // Only people read it.
       get source() {

@@ -1,6 +1,6 @@
 // Neighbouring ids work out many of the same values: a window's texels, the `max` of one of its rows, a filter's weights.
 // So each tile first works out those, once each, into sheets of scratch memory. The kernel then reads plain planes.
-import { flattenBlind, mapStmts, optimize, simplify, skewRows } from "@texelate/dsl/backend";
+import { flattenBlind, mapStmts, optimize, simplify, skewRows, usageOf } from "@texelate/dsl/backend";
 import type { Body, Program, Schedule } from "@texelate/dsl/backend";
 import { roundUp } from "../memory/heap.js";
 import { LANES } from "../simd/lanes.js";
@@ -25,6 +25,7 @@ export interface Plan {
   readonly program: Program;
   readonly staging?: Staging;
   readonly decisions: readonly string[];
+  readonly sharesInnerWindow?: boolean;
 }
 
 /** A row of a tile, in all planes. Longer rows are quicker to fetch, and a whole tile should stay in a core's cache. */
@@ -34,6 +35,9 @@ const NARROWEST = 128;
 const COLUMNS_WIDTH = 32;
 const STRIP_BYTES = 256;
 const NARROWEST_STRIP = 64;
+
+/** Tiles overlap by a window's side, so this one repeats a quarter of the tallest tile. */
+const LONGEST_SHARED = 33;
 
 const powerOfTwoBelow = (limit: number): number => 2 ** Math.floor(Math.log2(limit));
 
@@ -84,5 +88,10 @@ export function planStaging(checked: Program, forced?: Schedule): Plan {
     skewed: skewed && simplify(skewed),
     isSure: isFixed && parts.premises.length === 0,
   };
-  return { program: finish(parts.general), staging, decisions };
+  const inner = found.filter(({ kind, isInner }) => isInner && kind === "window");
+  const isShallow = ({ contents, extent }: Found): boolean =>
+    !usageOf({ ...rest, body: contents.body }).statements.has("loop") &&
+    extent.every((side) => side.kind === "const" && side.value <= LONGEST_SHARED);
+  const sharesInnerWindow = inner.length > 0 && inner.every(isShallow);
+  return { program: finish(parts.general), staging, decisions, sharesInnerWindow };
 }

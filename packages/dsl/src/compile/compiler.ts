@@ -112,7 +112,8 @@ export class KernelCompiler {
   *scheduledCost(signature: Signature): Compiling<ScheduledCost> {
     try {
       const { program, schedule } = (yield* this.built(this.subjectOf(signature), {})).kernel;
-      return { slots: program.cost ?? Infinity, shares: Boolean(schedule?.adjacent || schedule?.staged) };
+      const shares = Boolean(schedule?.adjacent || schedule?.staged || program.sharesInnerWindow);
+      return { slots: program.cost ?? Infinity, shares };
     } catch (error) {
       rethrowUnlessRefusal(error);
       return { slots: Infinity, shares: false };

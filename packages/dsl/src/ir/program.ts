@@ -150,6 +150,8 @@ export interface Program {
   readonly decisions?: readonly string[];
   /** The scheduler's estimate of the time for each id, in instructions. */
   readonly cost?: number;
+  /** On a CPU: a window inside a window is worked out little more than once for each id. */
+  readonly sharesInnerWindow?: boolean;
   /** A texel kernel's body ends with the stores to its target, at the top level. */
   readonly body: Body;
 }

@@ -7,7 +7,7 @@ import type { f32, Format, i32, IVec3, Texel } from "@texelate/dsl";
 import { partsOf, wideFormat } from "../shared/formats.js";
 import { whole } from "../shared/options.js";
 import { like, type Picture } from "../shared/pictures.js";
-import { asFloats, load, template, type AnyTexture, type Value } from "../shared/texels.js";
+import { asFloats, load, template, zeroOf, type AnyTexture, type Value } from "../shared/texels.js";
 
 export type Combination = "sum" | "min" | "max";
 
@@ -31,8 +31,10 @@ const along = fn((source: AnyTexture, how: Combination, at: IVec3, axis: i32, in
 const combineShort = template((how: Combination, axis: i32, count: i32, stride: i32, first: i32) =>
   texelKernel((at: Texel, source: AnyTexture, shift: i32, scale: f32) => {
     const start = at.xyz[axis] * stride + (stride === 1 ? first : shift);
-    let total = along(source, how, at.xyz, axis, start);
-    for (let i = 1; i < count; i++) total = combine(how, total, along(source, how, at.xyz, axis, start + i));
+    // A loop over all the taps is one window, where a first tap of its own would be worked out apart.
+    let total = how === "sum" ? zeroOf(source) : along(source, how, at.xyz, axis, start);
+    for (let i = how === "sum" ? 0 : 1; i < count; i++)
+      total = combine(how, total, along(source, how, at.xyz, axis, start + i));
     return how === "sum" ? total * scale : total;
   }),
 );

@@ -4,6 +4,7 @@
 //   fused:        reader's invocations × cost of the reader with the producer inside it
 //   materialised: reader's invocations × cost of the reader + texels × (cost of the producer + trip through memory) + a launch
 // On a GPU, neighbours can share a fused producer's texels. So where that count is no clear yes, the scheduler's estimates decide.
+// On a CPU, two windows fuse if the engine stages the inner one.
 import { TexelateError } from "../../base/errors.js";
 import type { Triple } from "../../ir/nodes.js";
 import { LIMITS } from "../../base/limits.js";
@@ -107,7 +108,7 @@ export class FusionPlanner {
       readers,
       producers,
       fuse,
-      shares: this.isGpu && !request.alone,
+      shares: !request.alone,
     });
     // A fused producer runs late, so it would see what a producer that follows it has written.
     return [...producers.values()].some((producer) => producer?.writesMore) ? new Set(readers.keys()) : materialised;
@@ -162,6 +163,8 @@ export class FusionPlanner {
     const isRescaled = Math.abs(Math.log2(volume(virtual.description.size) / volume(count))) > 1;
     const isSettled = isCheaper ? !(reader.hasLoops && producer.hasLoops) : isRescaled;
     if (!shares || isSettled || fused.cost > COSTLIEST_SHARED) return isCheaper;
+    if (!this.isGpu)
+      return isCheaper || (reader.hasLoops && producer.hasLoops && (yield* this.scheduledCost(fused)).shares);
     const together = yield* this.scheduledCost(fused);
     if (together.slots === Infinity || !(isCheaper || together.shares)) return isCheaper;
     const first = (yield* this.scheduledCost(producer)).slots * volume(virtual.description.size) + OVERHEADS.gpu.launch;
