@@ -12,9 +12,10 @@ browserTest("both engines use workers on an isolated page, and one thread on any
   const browser = await chromium.launch({ executablePath: CHROMIUM.executablePath });
   onTestFinished(() => browser.close());
 
-  for (const [headers, workers] of [
-    [ISOLATED, 4],
-    [{}, 0],
+  // Each engine starts one worker, and a second if its job lasts.
+  for (const [headers, counts] of [
+    [ISOLATED, [2, 3, 4]],
+    [{}, [0]],
   ] as const) {
     const page = await browser.newPage();
     let started = 0;
@@ -24,6 +25,6 @@ browserTest("both engines use workers on an isolated page, and one thread on any
     const printed = page.waitForEvent("console");
     await page.addScriptTag({ content: script, type: "module" });
     expect(JSON.parse((await printed).text())).toEqual([30_000, 30_000]);
-    await expect.poll(() => started).toBe(workers);
+    await expect.poll(() => started).toBeOneOf([...counts]);
   }
 });

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Worker } from "node:worker_threads";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createBackend } from "../dist/backend.js";
 import { cpu } from "../dist/index.js";
 import { cutTiles, MAX_TILES } from "../dist/tiles.js";
@@ -72,6 +72,9 @@ test.for(["simd", "js"])("%s workers run textures, barriers and atomics while th
 });
 
 test("a job starts only the workers that it has work for", async () => {
+  // On a busy machine, even this job could last long enough to earn more.
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
   const { device, workers } = await open({ threads: 64 });
   const out = device.array(u32, 150_000);
   device.run(out.length, fill(out));
