@@ -93,19 +93,25 @@ def undistort(width, height):
     yield "gathered bytes", on(run, random_bytes(height, width, 3))
 
 
-def neighbours(image, radius):
-    """Slices of the picture with its edges repeated. The compiler fuses the padding into their readers."""
-    height, width = image.shape
-    padded = F.pad(image[None], (radius,) * 4, mode="replicate")[0]
-    return lambda dy, dx: padded[radius + dy : radius + dy + height, radius + dx : radius + dx + width]
+def over_neighbours(run, source, radius):
+    """`run` takes a function from an offset to the picture shifted by it. Each of these ways is the faster for some filters."""
+
+    def sliced(image):
+        height, width = image.shape
+        padded = F.pad(image[None], (radius,) * 4, mode="replicate")[0]
+        return run(lambda dy, dx: padded[radius + dy : radius + dy + height, radius + dx : radius + dx + width])
+
+    yield "padded slices", on(sliced, source)
+    # Over a large window the other way is much slower, and takes long to compile.
+    if radius < 4:
+        yield "clamped indices", on(lambda image: run(functools.partial(shifted, image)), source)
 
 
 def correlate(width, height, radius):
-    def run(image):
-        near = neighbours(image, radius)
+    def run(near):
         return sum(WEIGHTS[dy + radius][dx + radius] * near(dy, dx) for dy, dx in square(radius))
 
-    yield "padded slices", on(run, random_floats(height, width))
+    yield from over_neighbours(run, random_floats(height, width), radius)
 
 
 def weighing(source, weights):
@@ -150,49 +156,47 @@ def dilate(source, radius):
 def disc(width, height, radius):
     inside = [(dy, dx) for dy, dx in square(radius) if dx * dx + dy * dy <= radius * radius]
 
-    def run(image):
-        near = neighbours(image, radius)
+    def run(near):
         return functools.reduce(torch.minimum, (near(dy, dx) for dy, dx in inside))
 
-    yield "padded slices", on(run, random_bytes(height, width))
+    yield from over_neighbours(run, random_bytes(height, width), radius)
 
 
 def median(width, height, radius):
     offsets = square(radius)
     pairs = list(merge_exchanges(len(offsets)))
 
-    def run(image):
-        near = neighbours(image, radius)
+    def run(near):
         values = [near(dy, dx) for dy, dx in offsets]
         for i, j in pairs:
             values[i], values[j] = torch.minimum(values[i], values[j]), torch.maximum(values[i], values[j])
         return values[len(values) // 2]
 
-    yield "sorting network", on(run, random_bytes(height, width))
+    yield from over_neighbours(run, random_bytes(height, width), radius)
 
 
 def bilateral(width, height, radius):
     inside = [(dy, dx) for dy, dx in square(radius) if dx * dx + dy * dy <= radius * radius]
 
-    def run(image):
-        near, centre, weighted, weights = neighbours(image, radius), image.float(), 0, 0
+    def run(near):
+        centre, weighted, weights = near(0, 0).float(), 0, 0
         for dy, dx in inside:
             value = near(dy, dx).float()
             weight = torch.exp((value - centre) ** 2 * (-0.5 / 51**2) - (dx * dx + dy * dy) / 2)
             weighted, weights = weighted + weight * value, weights + weight
         return to_bytes(weighted / weights)
 
-    yield "padded slices", on(run, random_bytes(height, width))
+    yield from over_neighbours(run, random_bytes(height, width), radius)
 
 
 def sobel(width, height):
-    def run(image):
-        near = neighbours(image, 1)
+    # With `torch.stack` of these, PyTorch 2.11 fails to compile for CUDA.
+    def run(near):
         across = sum(dx * (2 - abs(dy)) * near(dy, dx) for dy, dx in square(1) if dx)
         down = sum(dy * (2 - abs(dx)) * near(dy, dx) for dy, dx in square(1) if dy)
-        return torch.stack([across, down])
+        return torch.where(arange(2)[:, None, None] == 0, across, down)
 
-    yield "padded slices", on(run, random_floats(height, width))
+    yield from over_neighbours(run, random_floats(height, width), 1)
 
 
 BY_CB, BY_CR, MEANS, DEVIATIONS = (
