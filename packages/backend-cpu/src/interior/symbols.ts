@@ -40,7 +40,7 @@ const OPAQUE: ReadonlySet<Op> = new Set<Op>(["min", "max", "abs", "div", "rem", 
 
 const isQuarters = (value: number): boolean =>
   Number.isInteger(value * 4) && Math.abs(value) <= EXACT_FLOATS[1] && !Object.is(value, -0);
-const isInteger = (type: Scalar): type is Integer => type === "i32" || type === "u32";
+export const isInteger = (type: Scalar): type is Integer => type === "i32" || type === "u32";
 
 /** Floats up to here hold quarters exactly. */
 const EXACT_FLOATS = [-(2 ** 21), 2 ** 21] as const;

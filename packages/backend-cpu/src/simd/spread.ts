@@ -1,6 +1,7 @@
 // A vector's first id is a multiple of four. So its lanes agree on `x >> 5`, have the same `x & 3` in every vector, and
 // lie in two pairs at `x >> 1`. Such values become scalars, constants, and addresses that one load covers.
-import type { PrintedOp, Scalar } from "@texelate/dsl/backend";
+import type { PrintedOp } from "@texelate/dsl/backend";
+import { isInteger } from "../interior/symbols.js";
 import { vectorConstant, type Code } from "../wasm/code.js";
 import { isWithin } from "./facts.js";
 import { scalarProduct, scalarSum, type Lanes, type Spread } from "./lanes.js";
@@ -12,7 +13,6 @@ const BITS = 32;
 const MODEST = 2 ** 29;
 
 const zerosOf = (value: number): number => (value === 0 ? BITS : 31 - Math.clz32(value & -value));
-const isInteger = (type: Scalar): boolean => type === "i32" || type === "u32";
 const inAllLanes = (value: number): number[] => [value, value, value, value];
 
 /** Adding the offsets to the base carries nothing. */

@@ -110,9 +110,10 @@ async function prepareStages(runtime: Runtime, request: PlanRequest, fuse?: bool
   const stages = await compiler.aside(runtime.stager.stagesOf(request, runtime.checked, fuse));
   queue.checkOpen();
   const missing = stages.filter(({ signature }) => !variants.get(signature.key));
+  const isChain = virtualsOf(request.call).length > 0;
   const prepared = missing.map(async ({ signature }, index) => {
     // Each kernel of a chain is checked in a turn of its own.
-    for (let turn = 0; turn <= index && virtualsOf(request.call).length > 0; turn++) await nextTurn();
+    for (let turn = 0; isChain && turn <= index; turn++) await nextTurn();
     queue.checkOpen();
     const compiled = await compiler.aside(compiler.compile(signature));
     queue.checkOpen();

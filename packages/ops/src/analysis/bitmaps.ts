@@ -4,7 +4,7 @@ import type { Device, DeviceArray, HostArray, i32, IVec3, Temporaries, Texel, Th
 import type { Picture } from "../shared/pictures.js";
 import { square, type AnyTexture, type Value } from "../shared/texels.js";
 
-type Words = DeviceArray<u32>;
+export type Words = DeviceArray<u32>;
 
 export interface Bitmap {
   /** Each row starts a word, with its first texel in the lowest bit. Bits past its end are 0. */

@@ -12,15 +12,13 @@ import {
 } from "@texelate/dsl";
 import { fn, i32, kernel, max, min, u32 } from "@texelate/dsl";
 import type { Device, DeviceArray, HostArray, Temporaries, Thread } from "@texelate/dsl";
-import { wordOfThread, type Bitmap } from "./bitmaps.js";
+import { wordOfThread, type Bitmap, type Words } from "./bitmaps.js";
 
 /** The most that a word holds. Run r of word w is node w × RUNS + r. */
 export const RUNS = 16;
 
 /** The root of every component that holds an anchor. It is less than any node, and has no parent to look up. */
 export const GROUND = -1;
-
-type Words = DeviceArray<u32>;
 
 /** The run that holds a bit. */
 export const nodeAt = fn((word: i32, bits: u32, bit: i32): i32 => {

@@ -4,15 +4,13 @@ import type { DeviceArray, i32, Texel, TextureSource, Thread } from "@texelate/d
 import { Options } from "../shared/options.js";
 import { checkPicture, like, type Picture } from "../shared/pictures.js";
 import { prefixSums } from "../shared/prefixes.js";
-import { bitmapOf, bitOf, wordOfTexel, wordOfThread } from "./bitmaps.js";
+import { bitmapOf, bitOf, wordOfTexel, wordOfThread, type Words } from "./bitmaps.js";
 import { forEachRun, forestOf, nodeAt, rootOf, RUNS } from "./components.js";
 
 export interface LabelOptions {
   /** With 8, the default, texels that meet at a corner are connected. */
   connectivity?: 4 | 8;
 }
-
-type Words = DeviceArray<u32>;
 
 /** A node's bit, in a mask for each word. */
 const flagOf = fn((node: i32): u32 => u32(1) << (node & (RUNS - 1)));

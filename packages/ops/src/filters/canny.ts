@@ -1,7 +1,16 @@
 // Canny's edges as OpenCV finds them with `L2gradient`: ridges of the gradient that are connected to a strong one.
 import { abs, bitcast, f32, fn, i32, kernel, round, texelKernel, u32, virtualTexture } from "@texelate/dsl";
 import type { DeviceArray, Texel, Thread } from "@texelate/dsl";
-import { bitmapFor, bitOf, packersOf, squaresOf, storeBits, wordOfTexel, wordOfThread } from "../analysis/bitmaps.js";
+import {
+  bitmapFor,
+  bitOf,
+  packersOf,
+  squaresOf,
+  storeBits,
+  wordOfTexel,
+  wordOfThread,
+  type Words,
+} from "../analysis/bitmaps.js";
 import { forEachRun, forestOf, GROUND, rootOf } from "../analysis/components.js";
 import { partsOf } from "../shared/formats.js";
 import { FINITE, Options, type Range } from "../shared/options.js";
@@ -14,8 +23,6 @@ export interface CannyOptions extends FormatOption {
   /** It must be above this somewhere. */
   high: number;
 }
-
-type Words = DeviceArray<u32>;
 
 const THRESHOLD: Range = { name: "number", bounds: " from 0 up", has: (value) => value >= 0 && FINITE.has(value) };
 

@@ -101,8 +101,8 @@ const resampleAlong = template(
         sum += weight * load(source, place);
         return (total += weight);
       };
-      // Unlike a loop, `Array.from` is unrolled early enough for the choice to fuse to see its true cost.
       const start = staggers ? u32(at.xyz.x) : 0;
+      // Unlike a loop, `Array.from` is unrolled early enough for the choice to fuse to see its true cost.
       if (fixedTaps) Array.from({ length: fixedTaps }, (_, i) => add(1 + i32((start + i) % fixedTaps)));
       else for (let tap = 1; tap <= window.taps; tap++) add(tap);
       return sum * (1 / total);

@@ -1,5 +1,6 @@
 // A backward step must find what it reads as it was. So what a step overwrites is copied first, and put back on the way
 // home. Past a budget, only the start of each stretch of steps is kept, and the stretch is run again when its turn comes.
+import { sameItems } from "../../base/scalars.js";
 import { resolveSampler } from "../../base/textures/sampler.js";
 import { levelSize } from "../../base/textures/description.js";
 import type { Texture } from "../../front/types/textures.js";
@@ -133,7 +134,7 @@ export class Copies {
     const { runtime } = this;
     if ("image" in part) {
       const image = imageFor(part);
-      const isLevel = `${part.size}` === `${levelSize(part.image, part.level)}`;
+      const isLevel = sameItems(part.size, levelSize(part.image, part.level));
       const box = isLevel ? undefined : { kind: image.kind, origin: part.origin, size: part.size };
       const [own, kept] = [this.texture(part.owned, part.image, part.level, box), this.texture(copy, image, 0)];
       return way === "out" ? copyTexels(runtime, kept, own) : copyTexels(runtime, own, kept);

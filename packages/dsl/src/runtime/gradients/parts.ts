@@ -1,4 +1,5 @@
 // Pieces of memory, as calls read and write them.
+import { sameItems } from "../../base/scalars.js";
 import type { Triple } from "../../base/scalars.js";
 import { levelSize } from "../../base/textures/description.js";
 import { formatInfo } from "../../base/textures/formats.js";
@@ -52,7 +53,7 @@ export function elementsPart(given: Strided, encoding?: string): Elements {
 }
 
 export function boxPart(owned: Owned, image: ImageDescription, level: number, origin: Triple, size: Triple): Box {
-  const whole = image.levels === 1 && `${size}` === `${image.size}`;
+  const whole = image.levels === 1 && sameItems(size, image.size);
   return { owned, image, level, origin, size, whole, key: `${level} ${origin} ${size}` };
 }
 

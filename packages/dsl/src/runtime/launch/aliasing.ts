@@ -1,4 +1,5 @@
 // The rules on passing one resource twice, which let back ends assume that what they write overlaps nothing.
+import { sameItems } from "../../base/scalars.js";
 import { shareClass } from "../../base/copies.js";
 import { TexelateError } from "../../base/errors.js";
 import type { TextureCapabilities } from "../../base/textures/shape.js";
@@ -48,9 +49,9 @@ export function sameTexels(a: TextureState, b: TextureState): boolean {
   if (a === b) return true;
   if (a.owned !== b.owned || a.shape.kind !== b.shape.kind || a.views[0].baseLevel !== b.views[0].baseLevel)
     return false;
-  if (`${sizeOf(a)}` !== `${sizeOf(b)}`) return false;
+  if (!sameItems(sizeOf(a), sizeOf(b))) return false;
   const [own, other] = [a.numbers, b.numbers];
-  if (!own || !other) return `${cornerOf(a)}` === `${cornerOf(b)}`;
+  if (!own || !other) return sameItems(cornerOf(a), cornerOf(b));
   // No step is taken along an axis of one element, so its stride says nothing.
   const agrees = (stride: number, axis: number): boolean =>
     stride === other.strides[axis] || own.shape[axis] === 1 || other.shape[axis] === 1;
