@@ -2,6 +2,7 @@ import { Queue, QueueEvents } from "bullmq";
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { runBatch, runWorker } from "../dist/batch/index.js";
@@ -86,6 +87,25 @@ describe.runIf(has("valkey", VALKEY_ABSENCE))("with a server", () => {
     const tasks = new Queue(`texelate-default-${version}`, { connection: { url: queue } });
     await eventually(async () => expect(await tasks.getJobCountByTypes()).toBe(0));
     await tasks.close();
+  });
+
+  test("a file that has failed is not begun again when the batch is slow to hear of it", async () => {
+    const { input, output, queue, worker, triesOf } = await queued([]);
+    put(join(input, "bad.pgm"), "P5 4 4 255 cut");
+    const batch = texelate(["batch", INVERT, input, output, "--queue", queue]);
+    await eventually(() => expect(batch.stderr).toContain("Waiting for a worker"));
+    batch.child.kill("SIGSTOP");
+    const { version } = await worker(INVERT);
+    const tasks = new Queue(`texelate-default-${version}`, { connection: { url: queue } });
+    const drained = () => eventually(async () => expect(await tasks.getJobCountByTypes()).toBe(0));
+    await drained();
+    // Its next look for lost tasks is then overdue, and comes before the news.
+    await setTimeout(1000);
+    batch.child.kill("SIGCONT");
+    expect(await batch.ended).toBe(1);
+    await drained();
+    await tasks.close();
+    expect(triesOf("bad.pgm")).toBe(1);
   });
 
   test("a batch can be stopped while its server is away", async () => {

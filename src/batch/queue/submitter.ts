@@ -1,7 +1,7 @@
 // The batch's side of a queue: it adds tasks, and hears how they end.
 import { TexelateError } from "@texelate/dsl";
-import type { Queue, QueueEvents } from "bullmq";
-import { createHash } from "node:crypto";
+import type { Queue, QueueEvents, QueueEventsListener, QueueEventsProducer } from "bullmq";
+import { createHash, randomUUID } from "node:crypto";
 import { opendir, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { RunnerProcess } from "../runner-process.js";
@@ -13,6 +13,12 @@ import { connect, queueName, type Address, type Server } from "./server.js";
 const GATHER_MS = 50;
 const TASKS_AT_ONCE = 500;
 const AUDIT_MS = 1000;
+/** As many as BullMQ keeps. */
+const KEPT_EVENTS = 10_000;
+
+interface Listener extends QueueEventsListener {
+  audited(event: { mark: string }): void;
+}
 
 interface Pending {
   readonly task: Task;
@@ -24,6 +30,9 @@ class Submitter implements Executor {
   readonly window = 10_000;
   private readonly queue: Queue<Task>;
   private readonly events: QueueEvents;
+  private readonly marks: QueueEventsProducer;
+  /** The tasks that the server lacked, by the mark that was then put among its events. */
+  private readonly missing = new Map<string, string[]>();
   private readonly pending = new Map<string, Pending>();
   private readonly unsent = new Set<string>();
   private readonly auditing = setInterval(() => this.audit().catch(this.server.report), AUDIT_MS);
@@ -51,7 +60,9 @@ class Submitter implements Executor {
     this.events = new PacedEvents(name, { connection })
       .on("error", report)
       .on("completed", ({ jobId, returnvalue }) => this.settle(jobId, returnvalue as unknown as Outcome))
-      .on("failed", ({ jobId, failedReason }) => this.settle(jobId, { code: "job", message: failedReason }));
+      .on("failed", ({ jobId, failedReason }) => this.settle(jobId, { code: "job", message: failedReason }))
+      .on<Listener>("audited", ({ mark }: { mark: string }) => this.sendMissing(mark));
+    this.marks = new bullmq.QueueEventsProducer(name, { connection }).on("error", report);
   }
 
   async open(): Promise<this> {
@@ -91,14 +102,14 @@ class Submitter implements Executor {
   }
 
   /**
-   * A server that restarts may forget tasks, or the news of their end. Adding them again mends both, since BullMQ
-   * ignores an id that it has, and a worker passes over an output that is there.
+   * A server that restarts may forget tasks, or the news of their end. Adding them again mends both, since a worker
+   * passes over an output that is there.
    */
   private async audit(): Promise<void> {
     const isQuiet = !this.wasActive && !this.gathering && this.server.connection.status === "ready";
     this.wasActive = false;
     if (!isQuiet) return;
-    if ((await this.queue.getJobCountByTypes("waiting", "active")) < this.pending.size) this.send(this.pending.keys());
+    if ((await this.queue.getJobCountByTypes("waiting", "active")) < this.pending.size) await this.markMissing();
 
     const isWithoutWorkers = (await this.queue.getWorkersCount()) === 0;
     if (isWithoutWorkers && !this.isWithoutWorkers) {
@@ -106,6 +117,25 @@ class Submitter implements Executor {
       this.options.onNotice?.(`Waiting for a worker with version ${this.version} of the job. It needs ${needs}.`);
     }
     this.isWithoutWorkers = isWithoutWorkers;
+  }
+
+  /** A task that has just ended is missing too, and must not start afresh. Its news comes before the mark. */
+  private async markMissing(): Promise<void> {
+    const ids = [...this.pending.keys()].filter((id) => !this.unsent.has(id));
+    const present = new Set(await this.queue.getRanges(["wait", "active"], 0, -1));
+    const mark = randomUUID();
+    this.missing.set(
+      mark,
+      ids.filter((id) => !present.has(id)),
+    );
+    await this.marks.publishEvent({ eventName: "audited", mark }, KEPT_EVENTS);
+  }
+
+  private sendMissing(mark: string): void {
+    const ids = this.missing.get(mark);
+    if (!ids) return;
+    this.missing.clear();
+    this.send(ids);
   }
 
   private async hasArrived(task: Task): Promise<boolean> {
@@ -142,7 +172,7 @@ class Submitter implements Executor {
     clearTimeout(this.gathering);
     this.isClosed = true;
     this.unsent.clear();
-    await Promise.allSettled([this.events.close(), this.queue.close()]);
+    await Promise.allSettled([this.events.close(), this.marks.close(), this.queue.close()]);
     this.server.connection.disconnect();
   }
 }
