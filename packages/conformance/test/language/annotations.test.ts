@@ -90,3 +90,23 @@ conform("u32 code that is right under wrapping is accepted", async (device) => {
   device.run(1, main(out, 3, 10));
   expectClose(await out.read(), [1, 14, 6]);
 });
+
+// Each is a body that gives 48, where x is 3.7. A shift takes only integers.
+const ROUNDED = [
+  "const p: { n: i32 } = { n: 0 }; p.n = Math.floor(x); return p.n << 4;",
+  "const p: { n: u32 } = { n: 0 }; p.n = Math.floor(x); return p.n << 4;",
+  "const f = (p: { n: i32 }) => { p.n = Math.floor(x); return p.n << 4; }; return f({ n: 2 });",
+  "const f = (p: { n: i32 }) => p.n << 4, q = { n: 0 }; q.n = Math.floor(x); return f(q);",
+  "const t: i32[] = [0, 0]; t[1] = Math.floor(x); return t[1] << 4;",
+  "const t: i32[] = [0, 0]; t[i32(x) & 1] = Math.floor(x); return t[1] << 4;",
+  "const t: { n: i32 }[] = [{ n: 0 }, { n: 1 }]; t[1].n = Math.floor(x); return t[1].n << 4;",
+];
+
+conform("what is declared an integer and starts from a literal takes a rounded float", async (device) => {
+  const main = kernelFrom(`const main = kernel((_, out, x: f32) => {
+    ${ROUNDED.map((body, i) => `out[${i}] = (() => { ${body} })();`).join("\n")}
+  });`);
+  const out = device.array(f32, ROUNDED.length);
+  device.run(1, main(out, 3.7));
+  expectClose(await out.read(), Array(ROUNDED.length).fill(48), 0, (i) => ROUNDED[i]);
+});

@@ -99,7 +99,8 @@ export function elementPlace(cx: Context, array: ArrayValue, index: Expr): Place
         const scalars = scalarsOf(type);
         const values = leaves.map((given, i) => {
           // As a typed array does, one of integers takes the bits of either sign.
-          const isExact = (rounded && !origin?.literal[word + i]) || (!origin && signOf(given));
+          const mayWiden = origin?.literal[word + i] && !origin.facts.annotatedInteger;
+          const isExact = (rounded && !mayWiden) || (!origin && signOf(given));
           const leaf = isExact ? wholeAs(cx, given, scalars[i]) : given;
           const needed = origin?.literal[word + i] ? widened(scalars[i], leaf) : scalars[i];
           if (needed !== scalars[i]) for (const shift of repeats) promote(cx, origin!.facts, word + shift + i, needed);

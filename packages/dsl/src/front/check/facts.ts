@@ -25,6 +25,8 @@ export class Facts {
   absence?: Absence;
   /** A member is an f32 because its object meets an annotation that says so. */
   annotatedFloat = false;
+  /** A member or an element is declared an integer, so a float that was just rounded leaves it one. */
+  annotatedInteger = false;
   /** The type of what is first assigned to a variable that is declared with no value, or the vector that follows a whole literal. */
   first?: ValueType;
   /** The types that whole literals turned out to have, by their position among the scalars. */
@@ -49,7 +51,7 @@ export class Facts {
 
 const RANK: Record<Scalar, number> = { bool: 0, i32: 1, u32: 2, f32: 3 };
 
-export function learn(cx: Context, facts: Facts, fact: "assigned" | "indexed" | "bits"): void {
+export function learn(cx: Context, facts: Facts, fact: "assigned" | "indexed" | "bits" | "annotatedInteger"): void {
   cx.state.learnt ||= !facts[fact];
   facts[fact] = true;
 }

@@ -138,7 +138,7 @@ function variablePlace(cx: Context, facts: Facts, name: string, value: Value, ty
       leaves.forEach((given, i) => {
         const word = offset + i;
         const adapts = isLiteral(initial[word]);
-        const leaf = rounded && !adapts ? wholeAs(cx, given, variables[word].type) : given;
+        const leaf = rounded && (!adapts || facts.annotatedInteger) ? wholeAs(cx, given, variables[word].type) : given;
         const widens = adapts || (loose && variables[word].type !== "bool" && leafType(leaf) === "f32");
         const needed = widens ? widened(variables[word].type, leaf) : variables[word].type;
         if (needed !== variables[word].type) {
