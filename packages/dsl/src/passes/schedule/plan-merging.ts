@@ -167,9 +167,11 @@ export function mergingSchedules(
 
   if (workgroup) return [merging(usual[0])];
   const light = (ids: number): Schedule => lightShape(dimensionsOf(program), steadyAxis(program, accumulations), ids);
-  // A texture's reads take longer, and narrow texels bring few bytes each.
+  // A texture's reads take longer, and narrow texels bring few bytes each, unless four are gathered.
   const isNarrow = program.textures.length === 1 && formatInfo(program.textures[0].shape.format).channels === 1;
-  const ids = hardware.software ? 1 : LIGHT.ids * (isNarrow && countReads(program.body, program) === 1 ? 2 : 1);
+  const gathers = someStmt(program.body, (stmt) => stmt.kind === "texelSample" && stmt.gathered !== undefined);
+  const readsOneChannel = isNarrow && !gathers && countReads(program.body, program) === 1;
+  const ids = hardware.software ? 1 : LIGHT.ids * (readsOneChannel ? 2 : 1);
   const wide = hardware.wideAtomics ? accumulations.filter((one) => scattersWidely(program, one)) : [];
   const first = wide.length > 0 ? COMPACT : streams ? light(ids) : usual[0];
   const others = streams
