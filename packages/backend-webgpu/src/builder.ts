@@ -19,15 +19,14 @@ export function optionsOf({ features, limits, adapterInfo: { architecture, devic
   };
 }
 
-function pack(generated: GeneratedWgsl): CompiledWgsl {
-  checkInlinedSize(generated.program);
-  return generated;
-}
-
 export function builderFor(options: Options): {
   target: Target<GeneratedWgsl>;
   packer: Packer<GeneratedWgsl, CompiledWgsl>;
 } {
-  const target = wgslTarget({ ...options, features: new Set(options.features) });
-  return { target, packer: { build: BUILD, options, pack } };
+  const device = { ...options, features: new Set(options.features) };
+  function pack(generated: GeneratedWgsl): CompiledWgsl {
+    checkInlinedSize(generated.program, device);
+    return generated;
+  }
+  return { target: wgslTarget(device), packer: { build: BUILD, options, pack } };
 }

@@ -10,20 +10,25 @@ import {
   type Schedule,
 } from "@texelate/dsl/backend";
 import { needsAtlas } from "./formats.js";
+import { inlinedReads, SWIFTSHADER_READS } from "./inlined-size.js";
 import { limitNesting } from "./limit-nesting.js";
 import { fitted, hardwareFor, isSwiftShader, type DeviceProfile } from "./profile.js";
 import { splitBranches } from "./split-branches.js";
+
+/** A schedule copies reads. Where that leaves SwiftShader's stack little room for the rest, each thread takes one id. */
+function schedule(checked: Program, device: DeviceProfile, wanted?: Schedule): ReturnType<typeof scheduleKernel> {
+  const hardware = hardwareFor(checked, device);
+  const usual = scheduleKernel(checked, hardware, wanted && fitted(wanted, device));
+  if (!isSwiftShader(device) || inlinedReads(usual.program, device) <= SWIFTSHADER_READS / 2) return usual;
+  return scheduleKernel(checked, hardware, { block: usual.schedule.block, perThread: [1, 1, 1] });
+}
 
 export function lower(
   checked: Program,
   device: DeviceProfile,
   wanted?: Schedule,
 ): { program: Program; schedule: Schedule } {
-  const { program: scheduled, schedule: chosen } = scheduleKernel(
-    checked,
-    hardwareFor(checked, device),
-    wanted && fitted(wanted, device),
-  );
+  const { program: scheduled, schedule: chosen } = schedule(checked, device, wanted);
   const program = runPasses(scheduled, [
     // After scheduling, which joins what it can of neighbouring bytes into words.
     emulateNarrow,
