@@ -2,14 +2,23 @@
 import { execSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "./packages.js";
+import { PUBLISHED, ROOT, type Package } from "./packages.js";
 
 const FOLDER = join(ROOT, ".changeset");
+const RUNTIME = "@texelate/dsl";
 
-function editWorkspaces(edit: (workspaces: string[]) => string[]): void {
-  const file = join(ROOT, "package.json");
-  const manifest = JSON.parse(readFileSync(file, "utf8"));
-  writeFileSync(file, `${JSON.stringify({ ...manifest, workspaces: edit(manifest.workspaces) }, null, 2)}\n`);
+type Manifest = Omit<Package, "folder"> & { readonly workspaces?: readonly string[] };
+
+function edit(folder: string, change: (manifest: Manifest) => Partial<Manifest>): void {
+  const file = join(folder, "package.json");
+  const manifest: Manifest = JSON.parse(readFileSync(file, "utf8"));
+  writeFileSync(file, `${JSON.stringify({ ...manifest, ...change(manifest) }, null, 2)}\n`);
+}
+
+/** Changesets takes a package to 1.0.0 when a peer gains a feature. So the runtime is a peer again only afterwards. */
+function editPeers(range: (manifest: Manifest) => string | undefined): void {
+  for (const { folder, peerDependencies } of PUBLISHED.filter((item) => item.peerDependencies?.[RUNTIME]))
+    edit(folder, (manifest) => ({ peerDependencies: { ...peerDependencies, [RUNTIME]: range(manifest)! } }));
 }
 
 // The root carries the others, so it changes as much as any of them.
@@ -18,10 +27,12 @@ const bump = ["major", "minor", "patch"].find((kind) => pending.some((text) => t
 if (!bump) throw new Error("There are no changesets.");
 writeFileSync(join(FOLDER, "root.md"), `---\n"texelate": ${bump}\n---\n\nCarries this release of each package.\n`);
 
-editWorkspaces((workspaces) => [...workspaces, "."]);
+edit(ROOT, ({ workspaces }) => ({ workspaces: [...workspaces!, "."] }));
+editPeers(() => undefined);
 try {
   execSync("changeset version", { cwd: ROOT, stdio: "inherit" });
 } finally {
-  editWorkspaces((workspaces) => workspaces.slice(0, -1));
+  edit(ROOT, ({ workspaces }) => ({ workspaces: workspaces!.slice(0, -1) }));
+  editPeers(({ devDependencies }) => devDependencies![RUNTIME]);
 }
 execSync("npm install --package-lock-only --ignore-scripts", { cwd: ROOT, stdio: "inherit" });
