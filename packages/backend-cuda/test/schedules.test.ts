@@ -1,5 +1,16 @@
 // What the compiler chooses for a GPU, seen in the source that it generates.
-import { ivec2, texelKernel, vec2, vec4, type Texel } from "@texelate/dsl";
+import {
+  atomicAdd,
+  f32,
+  ivec2,
+  kernel,
+  texelKernel,
+  vec2,
+  vec4,
+  type i32,
+  type Texel,
+  type Thread,
+} from "@texelate/dsl";
 import { createDevice } from "@texelate/dsl/backend";
 import { dryDriver } from "@texelate/dsl/internal";
 import { expect, test } from "vitest";
@@ -53,4 +64,21 @@ test("a march asks for two samples at once, unless the second's place depends on
     });
   const samples = (follows) => count(device.explain(march(follows)(source), target).source, "tex2D<");
   expect([samples(false), samples(true)]).toEqual([3, 1]);
+});
+
+test("reads with gaps get a patch of lanes, unless the kernel also scatters atomics", () => {
+  const pool = (scatters) =>
+    kernel(({ id }: Thread, src, out, rows: i32) => {
+      let sum = 0.0;
+      for (let i = 0; i < rows; i++) {
+        const value = src.load(ivec2(id.x * 3, id.y * rows + i));
+        if (scatters) atomicAdd(out, (id.y * 4096 + id.x) * rows + i, value);
+        sum += value;
+      }
+      if (!scatters) out[id.y * 4096 + id.x] = sum;
+    });
+  const grey = device.texture({ size: [64, 64], format: "r32float" });
+  const laneWidth = (scatters) => device.explain(pool(scatters)(grey, device.array(f32, 64), 3)).schedule.block[0];
+  expect(laneWidth(false)).toBe(4);
+  expect(laneWidth(true)).toBeGreaterThan(4);
 });

@@ -61,6 +61,8 @@ export interface Profile {
   readonly readsInLoops: number;
   /** Reads in a part of the data that is the id's own, as in a shrink or a sum over each row. */
   readonly spreadReads: number;
+  /** Neighbours along x send atomics to different elements of device memory. */
+  readonly scatters: boolean;
   /** The instructions outside all loops. */
   readonly straightSize: number;
   /** The values that an id keeps from trip to trip, or in local arrays, and the most that one read gives. */
@@ -111,6 +113,7 @@ export function profileOf(program: Program, slides: readonly Slide[] = [], windo
   const moves = new Map<string, number>();
   const own = AXES.map(() => ({ instructions: 0, reads: 0 }));
   const diverges = [false, false, false];
+  let scatters = false;
   let [readsInLoops, spreadReads, straightSize, carried, widestRead] = [0, 0, 0, 0, 1];
 
   function note(stmt: Stmt, runs: number, window: Work["window"]): void {
@@ -134,6 +137,7 @@ export function profileOf(program: Program, slides: readonly Slide[] = [], windo
     if (runs === 1) straightSize += size;
     entry.instructions += size * runs;
     entry.accesses += pattern ? runs : 0;
+    scatters ||= stmt.kind === "atomic" && stmt.memory.space === "device" && pattern!.strides[0] !== 0;
     const isRead = isStableRead(stmt, program);
     for (const axis of AXES.filter((each) => varies[each])) {
       own[axis].instructions += size;
@@ -183,6 +187,7 @@ export function profileOf(program: Program, slides: readonly Slide[] = [], windo
     diverges: perAxis((axis) => diverges[axis]),
     readsInLoops,
     spreadReads,
+    scatters,
     straightSize,
     carried,
     widestRead,
@@ -191,8 +196,10 @@ export function profileOf(program: Program, slides: readonly Slide[] = [], windo
   };
 }
 
-/** The few taps of a linear filter wait for memory, however they lie. */
-export const readsWithGaps = ({ work }: Profile): boolean => work.reduce((sum, { gapped }) => sum + gapped, 0) > 4;
+/** The few taps of a linear filter wait for memory, however they lie. Atomics outweigh reads, and suit rows. */
+export function readsWithGaps({ work, scatters }: Profile): boolean {
+  return !scatters && work.reduce((sum, { gapped }) => sum + gapped, 0) > 4;
+}
 
 /** How many axes a launch is likely to have. */
 export function dimensionsOf(program: Program): number {
