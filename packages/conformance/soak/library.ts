@@ -42,8 +42,8 @@ export const LIBRARY: Record<string, Scenario> = {
         if (failures++ < 3) console.error(error);
       });
     const rounds = scaled(1e6 / CALLS_IN_A_ROUND, scale);
-    let summary = "too few to judge memory by, since the caches of kernels are still filling";
-    if (scale >= 1) summary = await levelsOff(device, rounds, play);
+    let summary = "too few to judge memory by, since kernels are still being cached and optimised";
+    if (scale >= 3) summary = await levelsOff(device, rounds, play);
     else for (let round = 0; round < rounds; round++) await play(round);
     assert.equal(failures, 0, `${failures} rounds differ from the model`);
     return `${tally.taken} calls taken, ${tally.refused} refused, ${tally.compared} numbers compared; ${summary}`;
