@@ -4,6 +4,9 @@ export type Numeric = Exclude<Scalar, "bool">;
 export type Axis = 0 | 1 | 2;
 export type Triple<T = number> = readonly [T, T, T];
 
+export const isIntegerType = (type: string): type is "i32" | "u32" => type === "i32" || type === "u32";
+export const hasIntegerType = ({ type }: { readonly type: string }): boolean => isIntegerType(type);
+
 export const volume = ([x, y, z]: Triple): number => x * y * z;
 
 export const sameItems = (a: readonly unknown[], b: readonly unknown[]): boolean =>

@@ -1,4 +1,5 @@
 // The scalar operations of the IR. `evaluate` is their meaning: constant folding uses it, and back ends must match it.
+import { isIntegerType } from "../base/scalars.js";
 import { fromHalfBits, toHalfBits } from "../base/half.js";
 import type { Scalar } from "./nodes.js";
 
@@ -64,7 +65,7 @@ const OPS = {
   select: ([test, yes, no]) => (test ? yes : no),
   /** To another numeric type. Floats truncate and saturate, and NaN gives 0; i32 and u32 keep their bits; bools give 0 or 1. */
   convert: ([a], type, from) =>
-    from === "f32" && (type === "i32" || type === "u32") ? Math.min(Math.max(a, RANGES[type][0]), RANGES[type][1]) : a,
+    from === "f32" && isIntegerType(type) ? Math.min(Math.max(a, RANGES[type][0]), RANGES[type][1]) : a,
   /** Between f32 and an integer type. */
   bitcast: ([a], type, from) => {
     WORD_AS[from][0] = a;

@@ -1,11 +1,10 @@
 // Checks the rules that nodes.ts and ops.ts state: types, scopes and labels. A failure is a bug in Texelate.
+import { isIntegerType } from "../base/scalars.js";
 import { TexelateError } from "../base/errors.js";
 import type { Access, Body, Expr, Func, Label, Memory, Scalar, Stmt, Variable } from "./nodes.js";
 import { coerce, type Op } from "./ops.js";
 import type { Program } from "./program.js";
 import { bodiesOf, declaredBy, entryOf, functionsOf, operandsOf, visitExpr } from "./walk.js";
-
-const isInteger = (type: Scalar): boolean => type === "i32" || type === "u32";
 
 function isWellTyped(name: Op, type: Scalar, args: readonly Scalar[]): boolean {
   const takes = (...expected: Scalar[]): boolean => args.join() === expected.join();
@@ -34,22 +33,22 @@ function isWellTyped(name: Op, type: Scalar, args: readonly Scalar[]): boolean {
     case "or":
       return type !== "f32" && takes(type, type);
     case "xor":
-      return isInteger(type) && takes(type, type);
+      return isIntegerType(type) && takes(type, type);
     case "not":
       return type !== "f32" && takes(type);
     case "shl":
     case "shr":
-      return isInteger(type) && takes(type, "u32");
+      return isIntegerType(type) && takes(type, "u32");
     case "countOneBits":
     case "countLeadingZeros":
     case "reverseBits":
-      return isInteger(type) && takes(type);
+      return isIntegerType(type) && takes(type);
     case "select":
       return takes("bool", type, type);
     case "convert":
       return type !== "bool" && takes(from);
     case "bitcast":
-      return type === "f32" ? takes(from) && isInteger(from) : isInteger(type) && takes("f32");
+      return type === "f32" ? takes(from) && isIntegerType(from) : isIntegerType(type) && takes("f32");
     case "toHalf":
       return type === "u32" && takes("f32");
     case "fromHalf":

@@ -1,12 +1,12 @@
 // What type annotations ask of values.
+import { isIntegerType } from "../../base/scalars.js";
 import { TEMPORARY } from "../../ir/build.js";
-import type { Scalar } from "../../ir/nodes.js";
 import type { Extracted, Spelling, TypeNode } from "../../base/syntax.js";
 import { unfollowedType } from "../../base/unfollowed.js";
 import { NAMED_TYPES, typeName, valueTypeOf, type ValueType } from "../../base/value-types.js";
 import type { Context } from "./context.js";
 import { fieldsOf, isCompound, partsAs, refuseShape } from "./data.js";
-import { learn, promote, type Facts } from "./facts.js";
+import { learn, promote } from "./facts.js";
 import { readCapture, spellingAt } from "./host.js";
 import { isLiteral, leavesOfPrimitive, type Leaf } from "./leaves.js";
 import { entriesOf } from "./members.js";
@@ -108,10 +108,6 @@ function refuseTwoTypes(cx: Context, member: string, integer: string): never {
   );
 }
 
-function noteInteger(cx: Context, facts: Facts, scalar: Scalar): void {
-  if (scalar === "i32" || scalar === "u32") learn(cx, facts, "annotatedInteger");
-}
-
 /** Objects are references, so their members are converted where they were made, on the next pass. */
 function conformMembers(
   cx: Context,
@@ -130,11 +126,10 @@ function conformMembers(
       const { scalar } = annotation.type;
       const widens = isLiteral(leaf) || (scalar === "f32" && typeof leaf !== "number" && leaf.type !== "f32");
       if (widens && scalar !== "bool" && cell.value.kind !== "vector") promote(cx, cell.facts, 0, scalar);
-      if (isLiteral(leaf)) noteInteger(cx, cell.facts, scalar);
+      if (isLiteral(leaf) && isIntegerType(scalar)) learn(cx, cell.facts, "annotatedInteger");
       cell.facts.annotatedFloat ||= widens && scalar === "f32";
       const isFloat = member.kind === "scalar" && member.parts[0].type === "f32";
-      if (isFloat && cell.facts.annotatedFloat && (scalar === "i32" || scalar === "u32"))
-        refuseTwoTypes(cx, memberWhat, scalar);
+      if (isFloat && cell.facts.annotatedFloat && isIntegerType(scalar)) refuseTwoTypes(cx, memberWhat, scalar);
     }
     cx.nested(() => conform(cx, member, annotation, memberWhat));
   }
@@ -148,7 +143,7 @@ function conformElements(cx: Context, { origin, element, alias }: ArrayValue, an
   // An array that has a name already keeps its integers for its other uses.
   const widens = alias.name === TEMPORARY && scalar === "f32" && element.scalar !== "bool";
   if (origin.literal[0] || widens) promote(cx, origin.facts, 0, scalar);
-  if (origin.literal[0]) noteInteger(cx, origin.facts, scalar);
+  if (origin.literal[0] && isIntegerType(scalar)) learn(cx, origin.facts, "annotatedInteger");
 }
 
 /** How a captured value's numbers are typed from here on: by the annotation, and where it is silent, as before. */
@@ -172,8 +167,7 @@ function respelled(before: Spelling | undefined, annotation: Annotation): Spelli
 /** Whether an annotation could convert it. None makes an integer of a float. */
 function holdsIntegers(value: Value): boolean {
   if (value.kind === "array") return Boolean(value.origin?.literal[0]);
-  const isInteger = (leaf: Leaf): boolean =>
-    isLiteral(leaf) || (typeof leaf !== "number" && /^[iu]32$/.test(leaf.type));
+  const isInteger = (leaf: Leaf): boolean => isLiteral(leaf) || (typeof leaf !== "number" && isIntegerType(leaf.type));
   return isPrimitive(value) && leavesOfPrimitive(value).some(isInteger);
 }
 

@@ -1,4 +1,5 @@
 // Conversions of single scalars.
+import { isIntegerType } from "../../base/scalars.js";
 import { shared } from "../../base/copies.js";
 import { constant } from "../../ir/build.js";
 import type { Expr, Scalar } from "../../ir/nodes.js";
@@ -144,5 +145,5 @@ export function castLeaf(cx: Emitter, leaf: Leaf, type: Scalar): Expr {
 
 /** A float that was just rounded, for where `type` is kept. */
 export function wholeAs(cx: Emitter, leaf: Leaf, type: Scalar): Leaf {
-  return type === "i32" || type === "u32" ? castLeaf(cx, leaf, type) : leaf;
+  return isIntegerType(type) ? castLeaf(cx, leaf, type) : leaf;
 }

@@ -1,4 +1,5 @@
 // What operators and builtins share: demanding numbers, converting them, and working on each component.
+import { isIntegerType } from "../../base/scalars.js";
 import type { Expr, Scalar } from "../../ir/nodes.js";
 import type { Emitter } from "./emitter.js";
 import { conversionTo, fixForNonNumber } from "./fixes.js";
@@ -105,7 +106,7 @@ export function integerDivisions(cx: Emitter, value: Primitive): [Expr, Expr][] 
 
 /** `i32(x)` and its kin, on each component. */
 export function cast(cx: Emitter, value: Primitive, type: Scalar): Expr[] {
-  const isInteger = type === "i32" || type === "u32";
+  const isInteger = isIntegerType(type);
   if (isInteger && value.kind === "scalar" && value.word) return [castLeaf(cx, value.word, type)];
   const exact = isInteger ? integerDivisions(cx, value) : undefined;
   const leaves = exact?.map((operands) => cx.op("div", ...operands)) ?? leavesOfPrimitive(value);

@@ -1,4 +1,5 @@
 // Where changes can go in a flat body, and the steps on their way that have no derivative.
+import { hasIntegerType } from "../../base/scalars.js";
 import { diagnosticError, type Span, type TexelateError } from "../../base/errors.js";
 import type { Body, Expr, Memory, Stmt, Variable } from "../../ir/nodes.js";
 import { visitStmts } from "../../ir/walk.js";
@@ -69,7 +70,6 @@ export interface Resources {
   holdsIntegers(memory: Memory): boolean;
 }
 
-const isInteger = ({ type }: { type: string }): boolean => type === "i32" || type === "u32";
 const isOneOf = (expr: Expr, ...names: string[]): boolean => expr.kind === "op" && names.includes(expr.op);
 
 /** The integers that are computed from a float's bits, and those that will become a float's. */
@@ -84,11 +84,11 @@ function bitsIn(flat: Body, resources: Resources): { ofFloats: Set<Carrier>; for
       for (const value of stmt.values.flatMap(variablesOf)) append(forwards, value, stmt.memory);
     if (stmt.kind !== "let" && stmt.kind !== "assign") return;
     const { variable, value } = stmt;
-    const integers = variablesOf(value).filter(isInteger);
+    const integers = variablesOf(value).filter(hasIntegerType);
     if (isOneOf(value, "bitcast", "toHalf", "fromHalf")) {
-      if (isInteger(variable)) packed.push(variable);
+      if (hasIntegerType(variable)) packed.push(variable);
       else ends.push(...integers);
-    } else if (isInteger(variable)) {
+    } else if (hasIntegerType(variable)) {
       if (isOneOf(value, "unruled")) starts.push(variable);
       for (const operand of integers) {
         append(forwards, operand, variable);
@@ -135,12 +135,12 @@ export function flowsIn(flat: Body, resources: Resources): Flows {
     if (value.op === "unruled")
       flow(variablesOf(value.args[1]), [variable], {
         span,
-        reason: isInteger(value) ? REASONS.bits : REASONS.uncovered,
+        reason: hasIntegerType(value) ? REASONS.bits : REASONS.uncovered,
       });
     const moving = movingOperands(value).flatMap((position) => variablesOf(value.args[position]));
     if (moving.length > 0 || value.op === "select") return flow(moving, [variable]);
     const mangled = variablesOf(value).filter(
-      (one) => isInteger(one) && (ofFloats.has(one) || forFloats.has(variable)),
+      (one) => hasIntegerType(one) && (ofFloats.has(one) || forFloats.has(variable)),
     );
     if (mangled.length > 0) flow(mangled, [variable], { span, reason: REASONS.bits });
   }

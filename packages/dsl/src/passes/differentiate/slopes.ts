@@ -1,4 +1,5 @@
 // How a change passes through one operation. The same product serves both directions.
+import { hasIntegerType } from "../../base/scalars.js";
 import { float, op } from "../../ir/build.js";
 import type { Body, Expr } from "../../ir/nodes.js";
 import type { Op } from "../../ir/ops.js";
@@ -21,10 +22,9 @@ const STEEP: ReadonlySet<Op> = new Set<Op>(
   "div sqrt inverseSqrt log log2 pow tan asin acos atan2 acosh atanh".split(" ") as Op[],
 );
 
-const isInteger = ({ type }: Expr): boolean => type === "i32" || type === "u32";
 const isFinite = (expr: Expr): boolean => expr.kind === "const" && Number.isFinite(expr.value);
 const keepsBits = (expr: Operation): boolean =>
-  RECODING.has(expr.op) || (expr.op === "convert" && isInteger(expr) && isInteger(expr.args[0]));
+  RECODING.has(expr.op) || (expr.op === "convert" && hasIntegerType(expr) && hasIntegerType(expr.args[0]));
 
 export const isSteep = ({ op: name, args }: Operation): boolean =>
   STEEP.has(name) || (name === "slope" && !isFinite(args[2]));

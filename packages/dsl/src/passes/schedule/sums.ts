@@ -1,4 +1,5 @@
 // Integers of flattened code as sums, to tell which indices are neighbours and how they are aligned.
+import { hasIntegerType } from "../../base/scalars.js";
 import type { Expr, Variable } from "../../ir/nodes.js";
 
 /** Powers of two that divide a value: for certain, if the offsets and strides of views allow, and if any uniforms do. */
@@ -38,7 +39,6 @@ function combine(a: Alignment, b: Alignment, by: (a: number, b: number) => numbe
 
 const whole = ({ alignment, offset }: Sum): Alignment => combine(alignment, evenly(lowestBit(offset)), Math.min);
 const times = (a: number, b: number): number => a * b;
-const isInteger = ({ type }: Expr): boolean => type === "i32" || type === "u32";
 
 export function createSums(): Sums {
   const definitions = new Map<Variable, Expr & { kind: "op" }>();
@@ -61,7 +61,7 @@ export function createSums(): Sums {
   }
 
   function ofOp({ op, args }: Expr & { kind: "op" }): Sum {
-    if (!args.every(isInteger)) return opaque();
+    if (!args.every(hasIntegerType)) return opaque();
     const [a, b] = args.map(of);
     if (op === "convert") return a;
     if (op === "add") {
@@ -79,7 +79,7 @@ export function createSums(): Sums {
   function define(variable: Variable, value: Expr): void {
     if (variable.mutable || value.kind !== "op") return;
     definitions.set(variable, value);
-    if (!isInteger(value)) return;
+    if (!hasIntegerType(value)) return;
     // Numbering the operands first keeps the name of this one its own.
     for (const arg of value.args) of(arg);
     const sum = ofOp(value);

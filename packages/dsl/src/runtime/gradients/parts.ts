@@ -1,6 +1,5 @@
 // Pieces of memory, as calls read and write them.
-import { sameItems } from "../../base/scalars.js";
-import type { Triple } from "../../base/scalars.js";
+import { sameItems, type Triple } from "../../base/scalars.js";
 import { levelSize } from "../../base/textures/description.js";
 import { formatInfo } from "../../base/textures/formats.js";
 import { textureStateOf, type TextureState } from "../core.js";
